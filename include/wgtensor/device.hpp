@@ -1,0 +1,63 @@
+#pragma once
+
+#include <string_view>
+
+#include "wgtensor/device_info.hpp"
+
+namespace wgt {
+
+namespace device {
+class Context;
+}
+
+enum class LimitsMode : uint8_t {
+  environment,  ///< As `WGTENSOR_LIMITS` says: "default" or "adapter" (also when it is unset)
+  adapter,      ///< All that the adapter offers
+  defaults,     ///< The specification's default limits, and no optional features
+};
+
+/// A handle to an open device. Devices stay open until the process ends.
+class Device {
+ public:
+  /// Opens a device, or returns the one already open with the same adapter and limits.
+  ///
+  /// `name` is a position in `devices()`, a part of an adapter's name or backend in any case, "gpu"
+  /// for the fastest adapter, or "host". Throws `DeviceError` if nothing matches.
+  static Device open(std::string_view name, LimitsMode limits = LimitsMode::environment);
+
+  /// The CPU: the reference for every operation, and the device of last resort.
+  static Device host();
+
+  explicit Device(device::Context& context) : context_(&context) {}
+
+  const DeviceInfo& info() const;
+  Counters counters() const;
+
+  /// Waits for all evaluated work, then runs the callbacks of finished downloads.
+  void synchronize() const;
+
+  /// Runs the callbacks of finished downloads without waiting.
+  void poll() const;
+
+  /// Frees pooled buffers, plans and pipelines, and restarts the peak from the live bytes.
+  void release_caches() const;
+
+  device::Context& context() const { return *context_; }
+
+  friend bool operator==(Device, Device) = default;
+
+ private:
+  device::Context* context_;
+};
+
+/// Every adapter, fastest first, and then the host.
+std::vector<DeviceInfo> devices();
+
+/// Where new arrays go: the device that `WGTENSOR_DEVICE` names, or else the fastest. With no
+/// adapter at all it is the host, and one line on standard error says so.
+Device default_device();
+void set_default_device(Device device);
+
+std::string_view to_string(DeviceType type);
+
+}  // namespace wgt

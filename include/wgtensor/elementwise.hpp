@@ -1,0 +1,89 @@
+#pragma once
+
+#include "wgtensor/array.hpp"
+
+// Operands broadcast and promote as in NumPy. Either side may be a plain number.
+namespace wgt {
+
+/// A new array of `dtype`. Floats saturate to an integer's range and NaN becomes 0; integers wrap;
+/// complex numbers lose their imaginary part.
+Array astype(const Array& x, Dtype dtype);
+
+Array add(const Operand& a, const Operand& b);
+Array subtract(const Operand& a, const Operand& b);
+Array multiply(const Operand& a, const Operand& b);
+/// True division: integers give float32.
+Array divide(const Operand& a, const Operand& b);
+/// Rounds the quotient down. An integer divided by zero gives 0.
+Array floor_divide(const Operand& a, const Operand& b);
+/// Has the sign of `b`. An integer divided by zero leaves 0.
+Array remainder(const Operand& a, const Operand& b);
+/// For integers, a negative plain exponent is a `ValueError`, and one in an array gives the power
+/// rounded toward zero.
+Array pow(const Operand& a, const Operand& b);
+/// NaN if either is NaN.
+Array minimum(const Operand& a, const Operand& b);
+Array maximum(const Operand& a, const Operand& b);
+Array clip(const Array& x, const std::optional<Operand>& min, const std::optional<Operand>& max);
+
+Array negative(const Array& x);
+Array abs(const Array& x);
+Array reciprocal(const Array& x);
+Array sqrt(const Array& x);
+Array rsqrt(const Array& x);
+Array exp(const Array& x);
+Array log(const Array& x);
+Array sin(const Array& x);
+Array cos(const Array& x);
+Array tan(const Array& x);
+Array tanh(const Array& x);
+Array floor(const Array& x);
+Array ceil(const Array& x);
+/// Ties go to the even neighbour.
+Array round(const Array& x);
+
+Array relu(const Array& x);
+/// `x` where it is not negative, and `slope * x` elsewhere.
+Array prelu(const Array& x, const Operand& slope);
+Array sigmoid(const Array& x);
+
+Array equal(const Operand& a, const Operand& b);
+Array not_equal(const Operand& a, const Operand& b);
+Array less(const Operand& a, const Operand& b);
+Array less_equal(const Operand& a, const Operand& b);
+Array greater(const Operand& a, const Operand& b);
+Array greater_equal(const Operand& a, const Operand& b);
+Array isnan(const Array& x);
+Array isinf(const Array& x);
+Array isfinite(const Array& x);
+
+Array logical_and(const Operand& a, const Operand& b);
+Array logical_or(const Operand& a, const Operand& b);
+Array logical_xor(const Operand& a, const Operand& b);
+Array logical_not(const Array& x);
+Array where(const Array& condition, const Operand& if_true, const Operand& if_false);
+
+inline Array operator+(const Operand& a, const Operand& b) { return add(a, b); }
+inline Array operator-(const Operand& a, const Operand& b) { return subtract(a, b); }
+inline Array operator*(const Operand& a, const Operand& b) { return multiply(a, b); }
+inline Array operator/(const Operand& a, const Operand& b) { return divide(a, b); }
+inline Array operator%(const Operand& a, const Operand& b) { return remainder(a, b); }
+inline Array operator-(const Array& x) { return negative(x); }
+inline Array operator==(const Operand& a, const Operand& b) { return equal(a, b); }
+inline Array operator!=(const Operand& a, const Operand& b) { return not_equal(a, b); }
+inline Array operator<(const Operand& a, const Operand& b) { return less(a, b); }
+inline Array operator<=(const Operand& a, const Operand& b) { return less_equal(a, b); }
+inline Array operator>(const Operand& a, const Operand& b) { return greater(a, b); }
+inline Array operator>=(const Operand& a, const Operand& b) { return greater_equal(a, b); }
+inline Array operator&&(const Array& a, const Array& b) { return logical_and(a, b); }
+inline Array operator||(const Array& a, const Array& b) { return logical_or(a, b); }
+inline Array operator!(const Array& x) { return logical_not(x); }
+
+// These write through the view. As in NumPy, the result must be of the kind that `x` holds.
+const Array& operator+=(const Array& x, const Operand& y);
+const Array& operator-=(const Array& x, const Operand& y);
+const Array& operator*=(const Array& x, const Operand& y);
+const Array& operator/=(const Array& x, const Operand& y);
+const Array& operator%=(const Array& x, const Operand& y);
+
+}  // namespace wgt

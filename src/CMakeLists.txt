@@ -1,0 +1,43 @@
+file(GLOB_RECURSE wgsl_files CONFIGURE_DEPENDS *.wgsl)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+
+set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
+set(generator "${PROJECT_SOURCE_DIR}/cmake/generate_wgsl.cmake")
+add_custom_command(
+  OUTPUT "${generated}/embedded_wgsl.cpp" "${generated}/portable_wgsl.inc"
+  COMMAND "${CMAKE_COMMAND}" "-DSOURCES=${wgsl_files}" "-DOUTPUT=${generated}" -P "${generator}"
+  DEPENDS ${wgsl_files} "${generator}"
+  VERBATIM)
+list(APPEND sources "${generated}/embedded_wgsl.cpp")
+
+if(EMSCRIPTEN)
+  # In a browser the port is not webgpu.h, so whoever links this library supplies one.
+  list(FILTER sources EXCLUDE REGEX "/src/webgpu/")
+  add_library(wgtensor STATIC ${sources})
+  target_compile_options(wgtensor PUBLIC -fwasm-exceptions)
+else()
+  add_library(wgtensor SHARED ${sources})
+  include("${PROJECT_SOURCE_DIR}/cmake/wgpu_native.cmake")
+  find_package(Threads REQUIRED)
+  target_link_libraries(wgtensor PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  target_include_directories(wgtensor SYSTEM PRIVATE "${WGPU_INCLUDE_DIR}")
+  # Nothing replaces the library's functions, so they may be inlined.
+  target_compile_options(wgtensor PRIVATE $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
+
+  # The library loads this at run time, from its own folder.
+  set(bundled "wgtensor/libwgpu_native${CMAKE_SHARED_LIBRARY_SUFFIX}")
+  configure_file("${WGPU_LIBRARY}" "${bundled}" COPYONLY)
+  target_compile_definitions(wgtensor PRIVATE WGTENSOR_BUNDLED_WEBGPU="${bundled}")
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/${bundled}" DESTINATION "${CMAKE_INSTALL_LIBDIR}/wgtensor")
+endif()
+
+add_library(wgtensor::wgtensor ALIAS wgtensor)
+set_target_properties(wgtensor PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_compile_features(wgtensor PUBLIC cxx_std_20)
+target_include_directories(wgtensor
+  PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
+  PRIVATE . "${generated}")
+# The host is the reference for exact mode, so a product must round before it is added.
+target_compile_options(wgtensor PRIVATE -ffp-contract=off)
+install(TARGETS wgtensor EXPORT wgtensor)

@@ -1,0 +1,133 @@
+#include "wgtensor/device.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+
+#include "core/text.hpp"
+#include "device/context.hpp"
+#include "gpu/backend.hpp"
+#include "host/backend.hpp"
+#include "wgtensor/error.hpp"
+
+namespace wgt {
+namespace {
+
+using device::Context;
+
+struct Registry {
+  std::recursive_mutex mutex;
+  Context host{host::make_backend()};
+  std::map<std::pair<size_t, LimitsMode>, Context> gpus;
+  std::optional<Device> chosen;
+};
+
+Registry& registry() {
+  static auto* const instance = new Registry;  // Never freed: arrays may outlive static destructors.
+  return *instance;
+}
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::string lower_case(std::string_view given) {
+  std::string result(given);
+  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return result;
+}
+
+LimitsMode limits_from_environment() {
+  const std::string value = environment("WGTENSOR_LIMITS");
+  if (value.empty() || value == "adapter") return LimitsMode::adapter;
+  if (value == "default") return LimitsMode::defaults;
+  throw DeviceError(text(R"(WGTENSOR_LIMITS is "{}"; it can be "default" or "adapter")", value));
+}
+
+/// A position in `devices()`.
+size_t find_device(std::string_view name) {
+  const std::string wanted = lower_case(name);
+  const std::vector<DeviceInfo> all = devices();
+  // Otherwise a missing device 1 would match "H100".
+  const bool is_position = wanted.size() <= 2 && wanted.find_first_not_of("0123456789") == std::string::npos;
+  std::vector<std::string> choices;
+  for (size_t i = 0; i < all.size(); ++i) {
+    const std::string label = text("{} ({})", all[i].name, all[i].backend);
+    const bool matches = is_position       ? wanted == std::to_string(i)
+                         : wanted == "gpu" ? all[i].type != DeviceType::host
+                                           : lower_case(label).find(wanted) != std::string::npos;
+    if (matches) return i;
+    choices.push_back(text("{}: {}", i, label));
+  }
+  const std::string reason = all.size() == 1 ? text(" ({})", webgpu::why_no_adapter()) : "";
+  throw DeviceError(
+      text(R"(no device matches "{}"{}; the devices are {})", name, reason, join(choices, ", ")));
+}
+
+/// Drivers can crash if they are unloaded while they work.
+void finish_work_at_exit() {
+  for (auto& [key, context] : registry().gpus) {
+    try {
+      context.finish_work();
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device has no work left.
+    }
+  }
+}
+
+}  // namespace
+
+Device Device::open(std::string_view name, LimitsMode limits) {
+  if (lower_case(name) == "host") return host();
+  const std::scoped_lock lock(registry().mutex);
+  const size_t adapter = find_device(name);
+  if (adapter == webgpu::adapters().size()) return host();
+  const std::pair key(adapter, limits == LimitsMode::environment ? limits_from_environment() : limits);
+  auto& gpus = registry().gpus;
+  if (!gpus.contains(key)) {
+    gpus.try_emplace(key, gpu::make_backend(webgpu::open_port(adapter, key.second == LimitsMode::defaults)));
+    std::atexit(finish_work_at_exit);
+  }
+  return Device(gpus.at(key));
+}
+
+Device Device::host() { return Device(registry().host); }
+
+const DeviceInfo& Device::info() const { return context_->info(); }
+Counters Device::counters() const { return context_->counters(); }
+void Device::synchronize() const { context_->poll(true); }
+void Device::poll() const { context_->poll(false); }
+void Device::release_caches() const { context_->release_caches(); }
+
+std::vector<DeviceInfo> devices() {
+  std::vector<DeviceInfo> all = webgpu::adapters();
+  all.push_back(host::device_info());
+  return all;
+}
+
+Device default_device() {
+  const std::scoped_lock lock(registry().mutex);
+  std::optional<Device>& chosen = registry().chosen;
+  if (chosen) return *chosen;
+  if (const std::string name = environment("WGTENSOR_DEVICE"); !name.empty()) {
+    return chosen.emplace(Device::open(name));
+  }
+  if (!webgpu::adapters().empty()) return chosen.emplace(Device::open("gpu"));
+  std::fprintf(stderr, "wgtensor: no GPU adapter (%s); running on the host, which is slow\n",
+               webgpu::why_no_adapter().c_str());
+  return chosen.emplace(Device::host());
+}
+
+void set_default_device(Device device) {
+  const std::scoped_lock lock(registry().mutex);
+  registry().chosen = device;
+}
+
+std::string_view to_string(DeviceType type) {
+  constexpr std::array<std::string_view, 5> names{"discrete", "integrated", "other", "software", "host"};
+  return names[static_cast<size_t>(type)];
+}
+
+}  // namespace wgt

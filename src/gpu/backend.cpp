@@ -1,0 +1,123 @@
+#include "gpu/backend.hpp"
+
+#include <cstring>
+
+#include "gpu/pool.hpp"
+#include "gpu/programs.hpp"
+
+namespace wgt::gpu {
+namespace {
+
+using graph::Graph;
+using graph::Node;
+
+PooledBuffer& buffer_of(graph::Storage& storage) { return static_cast<Allocation&>(storage).buffer; }
+
+class GpuBackend final : public graph::Backend {
+ public:
+  explicit GpuBackend(std::unique_ptr<webgpu::Port> port)
+      : port_(std::move(port)), batch_(*port_), pool_(*port_, batch_), programs_(*port_) {}
+
+  const DeviceInfo& info() const override { return port_->info(); }
+
+  Counters counters() const override {
+    Counters counters = pool_.counters();
+    counters.dispatches = batch_.dispatches();
+    counters.submits = batch_.submits();
+    counters.compiles = programs_.compiles();
+    counters.plans = programs_.plans();
+    return counters;
+  }
+
+  std::unique_ptr<graph::Storage> upload(std::span<const std::byte> bytes) override {
+    auto allocation = pool_.allocate(std::ssize(bytes));
+    // A write overtakes gathered dispatches, which may still read the buffer's last contents.
+    if (allocation->buffer.last_batch == batch_.number()) batch_.submit();
+    port_->write(allocation->buffer.handle, bytes);
+    return allocation;
+  }
+
+  // A write in place is the last step of its plan, so everything that can run out comes before it.
+  void evaluate(const Graph& graph) override {
+    const Program& program = programs_.program_for(graph);
+    std::vector<std::unique_ptr<graph::Storage>> fresh(program.slots.size());
+    for (const Instruction& instruction : program.instructions) {
+      run(instruction, program, graph, fresh);
+      for (const int slot : instruction.last_uses) fresh[slot].reset();
+    }
+
+    for (const int entry : program.fused) graph[entry].node->was_fused = true;
+    // Storing a node frees its ancestors. In the graph's order, their turn has come by then.
+    std::vector<std::pair<int, int>> kept;
+    for (int slot = 0; slot < std::ssize(program.slots); ++slot) {
+      const auto [bytes, source, keeper] = program.slots[slot];
+      if (keeper == plan::no_entry) continue;
+      if (source != plan::no_entry) fresh[slot] = std::move(graph[source].node->result);
+      kept.emplace_back(keeper, slot);
+    }
+    std::ranges::sort(kept);
+    for (const auto& [entry, slot] : kept) graph[entry].node->store(std::move(fresh[slot]));
+    batch_.submit_if_full();
+  }
+
+  void download(graph::NodePtr node, int64_t offset, std::span<std::byte> destination,
+                Completion done) override {
+    batch_.submit();
+    webgpu::Buffer* buffer = buffer_of(*node->result).handle;
+    port_->read(buffer, offset, destination,
+                [node = std::move(node), done = std::move(done)](const std::exception_ptr& error) {
+                  done(error);
+                });
+  }
+
+  void poll(bool wait) override {
+    batch_.submit();
+    port_->poll(wait);
+  }
+
+  void release_caches() override {
+    pool_.release();
+    programs_.clear();
+    port_->poll(true);
+    port_->release_caches();
+  }
+
+ private:
+  void run(const Instruction& instruction, const Program& program, const Graph& graph,
+           std::vector<std::unique_ptr<graph::Storage>>& fresh) {
+    const kernels::Launch& launch = instruction.launch;
+    const auto buffer_in = [&](int slot) -> PooledBuffer& {
+      const auto [bytes, source, keeper] = program.slots[slot];
+      if (source != plan::no_entry) return buffer_of(*graph.node(source).result);
+      if (!fresh[slot]) fresh[slot] = pool_.allocate(bytes);
+      return buffer_of(*fresh[slot]);
+    };
+    ranges_.clear();
+    for (const auto& [slot, offset, bytes] : launch.bindings) {
+      ranges_.push_back({buffer_in(slot).handle, offset, bytes});
+    }
+    const std::span<std::byte> parameters =
+        batch_.add(instruction.pipeline, ranges_, launch.parameters, launch.grid);
+    for (const auto& [entry, word] : launch.patches) {
+      const Node& node = graph.node(entry);
+      std::memcpy(&parameters[word * sizeof(uint32_t)], node.constant.data(), itemsize(node.dtype));
+    }
+    for (const kernels::Binding& binding : launch.bindings) {
+      buffer_in(binding.slot).last_batch = batch_.number();
+    }
+  }
+
+  std::unique_ptr<webgpu::Port> port_;
+  Batch batch_;
+  Pool pool_;
+  Programs programs_;
+  std::vector<webgpu::BufferRange> ranges_;
+};
+
+}  // namespace
+
+std::unique_ptr<graph::Backend> make_backend(std::unique_ptr<webgpu::Port> port) {
+  return std::make_unique<GpuBackend>(std::move(port));
+}
+
+}  // namespace wgt::gpu

@@ -1,0 +1,77 @@
+#include "gpu/batch.hpp"
+
+#include <utility>
+#include <cstring>
+
+#include "core/shape.hpp"
+#include "kernels/launch.hpp"
+
+namespace wgt::gpu {
+namespace {
+
+constexpr size_t full_dispatches = 64;
+constexpr int64_t full_bytes = int64_t{1} << 30;
+constexpr size_t max_bind_groups = 4096;
+
+}  // namespace
+
+Batch::~Batch() {
+  for (const auto& [ranges, group] : bind_groups_) port_.destroy(group);
+}
+
+size_t Batch::HashRanges::operator()(const std::vector<webgpu::BufferRange>& ranges) const {
+  uint64_t hash = 0;
+  for (const auto& [buffer, offset, bytes] : ranges) {
+    hash = mix(mix(hash, reinterpret_cast<uintptr_t>(buffer)), offset + bytes);
+  }
+  return static_cast<size_t>(hash);
+}
+
+webgpu::BindGroup* Batch::bind_group(const std::vector<webgpu::BufferRange>& ranges) {
+  if (const auto known = bind_groups_.find(ranges); known != bind_groups_.end()) return known->second;
+  if (bind_groups_.size() >= max_bind_groups) drop_bind_groups();
+  return bind_groups_.emplace(ranges, port_.create_bind_group(ranges)).first->second;
+}
+
+std::span<std::byte> Batch::add(const SharedPipeline& pipeline, const std::vector<webgpu::BufferRange>& ranges,
+                                std::span<const uint32_t> parameters, std::array<uint32_t, 2> grid) {
+  if (std::ssize(parameters_) + webgpu::parameter_window > webgpu::parameter_capacity) submit();
+  webgpu::BindGroup* group = bind_group(ranges);
+  const size_t offset = parameters_.size();
+  const auto bytes = static_cast<int64_t>(parameters.size_bytes());
+  parameters_.resize(offset + round_up(bytes, kernels::binding_alignment));
+  std::memcpy(&parameters_[offset], parameters.data(), bytes);
+  dispatches_.push_back({pipeline.get(), group, static_cast<uint32_t>(offset), grid});
+  pipelines_.push_back(pipeline);
+  ++dispatch_count_;
+  for (const webgpu::BufferRange& range : ranges) bound_bytes_ += range.bytes;
+  return std::span(parameters_).subspan(offset);
+}
+
+void Batch::submit_if_full() {
+  if (dispatches_.size() >= full_dispatches || bound_bytes_ >= full_bytes) submit();
+}
+
+void Batch::submit() {
+  // Arrays already count on the work of a batch that failed, so none can be trusted afterwards.
+  if (failure_) std::rethrow_exception(failure_);
+  if (dispatches_.empty()) return;
+  try {
+    port_.submit(dispatches_, parameters_);
+  } catch (...) {
+    failure_ = std::current_exception();
+    throw;
+  }
+  dispatches_.clear();
+  pipelines_.clear();
+  parameters_.clear();
+  bound_bytes_ = 0;
+  ++submits_;
+}
+
+void Batch::drop_bind_groups() {
+  submit();
+  for (const auto& [ranges, group] : std::exchange(bind_groups_, {})) port_.destroy(group);
+}
+
+}  // namespace wgt::gpu

@@ -1,0 +1,77 @@
+#include "gpu/programs.hpp"
+
+#include <utility>
+#include <cstdio>
+#include <cstdlib>
+
+#include "kernels/lower.hpp"
+
+namespace wgt::gpu {
+namespace {
+
+constexpr size_t max_pipelines = 1024;
+constexpr size_t max_programs = 512;
+
+void mark_last_uses(Program& program) {
+  std::vector<bool> is_needed_later(program.slots.size());
+  for (auto it = program.instructions.rbegin(); it != program.instructions.rend(); ++it) {
+    for (const kernels::Binding& binding : it->launch.bindings) {
+      const plan::Slot& slot = program.slots[binding.slot];
+      const bool is_temporary = slot.source == plan::no_entry && slot.keeper == plan::no_entry;
+      if (is_temporary && !is_needed_later[binding.slot]) it->last_uses.push_back(binding.slot);
+      is_needed_later[binding.slot] = true;
+    }
+  }
+}
+
+}  // namespace
+
+Programs::Programs(webgpu::Port& port)
+    : port_(port),
+      geometry_(port.info().limits),
+      pipelines_(max_pipelines),
+      programs_(max_programs) {}
+
+size_t Programs::HashSignature::operator()(const std::vector<int64_t>& signature) const {
+  uint64_t hash = 0;
+  for (const int64_t word : signature) hash = mix(hash, word);
+  return static_cast<size_t>(hash);
+}
+
+size_t Programs::HashShader::operator()(const kernels::Shader& shader) const {
+  return std::hash<std::string>()(shader.generated);
+}
+
+const Program& Programs::program_for(const graph::Graph& graph) {
+  return programs_.get(graph.signature(), [&] { return build(graph); });
+}
+
+Program Programs::build(const graph::Graph& graph) {
+  ++plan_count_;
+  plan::Plan plan = plan::make_plan(graph, geometry_.budget());
+  Program program;
+  for (kernels::Launch& launch : kernels::lower(plan, geometry_)) {
+    const kernels::Shader shader = std::exchange(launch.shader, {});
+    program.instructions.push_back(
+        {std::move(launch), pipelines_.get(shader, [&] { return compile(shader); }), {}});
+  }
+  program.slots = std::move(plan.slots);
+  program.fused = std::move(plan.fused);
+  mark_last_uses(program);
+  return program;
+}
+
+SharedPipeline Programs::compile(const kernels::Shader& shader) {
+  const std::string wgsl = kernels::wgsl_of(shader);
+  if (std::getenv("WGTENSOR_PRINT_WGSL") != nullptr) std::fprintf(stderr, "%s\n", wgsl.c_str());
+  ++compile_count_;
+  return {port_.create_pipeline(wgsl, shader.inputs),
+          [&port = port_](webgpu::Pipeline* pipeline) { port.destroy(pipeline); }};
+}
+
+void Programs::clear() {
+  programs_.clear();
+  pipelines_.clear();
+}
+
+}  // namespace wgt::gpu

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+
+#include "graph/graph.hpp"
+#include "wgtensor/device_info.hpp"
+
+namespace wgt::graph {
+
+/// What evaluates graphs. Its caller makes one call at a time; storage may die on any thread.
+class Backend {
+ public:
+  using Completion = std::function<void(std::exception_ptr)>;
+
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  virtual const DeviceInfo& info() const = 0;
+  virtual Counters counters() const = 0;
+
+  virtual std::unique_ptr<Storage> upload(std::span<const std::byte> bytes) = 0;
+
+  /// Stores the wanted nodes. If it throws, every node still has its value or its recipe.
+  virtual void evaluate(const Graph& graph) = 0;
+
+  /// Fills `destination` from a byte `offset` of a stored node and calls `done`, now or in a later
+  /// `poll`. The node is held until then, so nothing can write over it.
+  virtual void download(NodePtr node, int64_t offset, std::span<std::byte> destination,
+                        Completion done) = 0;
+
+  /// Submits queued work and advances downloads. With `wait`, until the device is idle.
+  virtual void poll(bool wait) = 0;
+
+  virtual void release_caches() = 0;
+};
+
+}  // namespace wgt::graph

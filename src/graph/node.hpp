@@ -1,0 +1,81 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/element.hpp"
+#include "core/layout.hpp"
+#include "graph/primitive.hpp"
+
+namespace wgt::graph {
+
+/// A node's result in a backend's memory. Destroying it frees that memory.
+class Storage {
+ public:
+  Storage() = default;
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  virtual ~Storage() = default;
+};
+
+enum class NodeKind : uint8_t {
+  stored,       ///< Has its result, and no inputs
+  constant,     ///< Every element is `constant`
+  iota,         ///< Each element is its own row-major position
+  elementwise,  ///< `op` of inputs that all have the node's shape
+  reduce,       ///< Combines with `op` along the input's axes that follow the node's
+  matmul,       ///< Inputs are (batch..., rows, inner) and (batch..., inner, columns)
+  assemble,     ///< Each input fills its place; together they cover the result
+  update,       ///< The first input, with the second written to the one place
+};
+
+struct Node;
+using NodePtr = std::shared_ptr<Node>;
+
+/// A view of a node's row-major result.
+struct Edge {
+  NodePtr node;
+  Layout layout;
+};
+
+/// An upper estimate of what a pending node keeps waiting.
+struct Backlog {
+  int64_t depth = 0;
+  int64_t bytes = 0;  ///< Of stored ancestors, counted once for each path to them
+};
+
+/// An immutable recipe, and a slot for its result.
+struct Node {
+  Node(NodeKind node_kind, Dtype node_dtype, Shape node_shape);
+  Node(const Node&) = delete;
+  Node& operator=(const Node&) = delete;
+  ~Node();
+
+  int64_t bytes() const { return size * itemsize(dtype); }
+  bool is_stored() const { return kind == NodeKind::stored; }
+
+  /// Whether any element can be had without reading memory.
+  bool is_generated() const { return kind == NodeKind::constant || kind == NodeKind::iota; }
+
+  /// Keeps the result and lets the inputs go.
+  void store(std::unique_ptr<Storage> storage);
+
+  NodeKind kind;
+  Op op = Op::cast;
+  Dtype dtype;
+  bool exact = false;
+  Shape shape;
+  int64_t size;
+  std::vector<Edge> inputs;
+  std::vector<Layout> places;
+  ElementBytes constant{};
+
+  std::unique_ptr<Storage> result;
+  Backlog backlog;
+  /// Nodes smaller than this one that read it. A write stores them rather than copy the old values.
+  std::vector<std::weak_ptr<Node>> small_readers;
+  bool was_fused = false;  ///< An evaluation computed it without storing it
+  int visit = -1;          ///< Scratch for one traversal at a time
+};
+
+}  // namespace wgt::graph

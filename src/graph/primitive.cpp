@@ -1,0 +1,251 @@
+#include "graph/primitive.hpp"
+
+#include <cmath>
+
+#include "core/element.hpp"
+#include "graph/portable.hpp"
+
+namespace wgt::graph {
+namespace {
+
+using Reals = Arguments<double>;
+
+double floored_remainder(Reals x) {
+  const double rest = std::fmod(x.a, x.b);
+  const bool wraps = rest != 0 && (rest < 0) != (x.b < 0);
+  return std::copysign(wraps ? rest + x.b : rest, x.b);
+}
+
+double floored_quotient(Reals x) {
+  if (x.b == 0) return x.a / x.b;
+  const double rest = std::fmod(x.a, x.b);
+  const bool wraps = rest != 0 && (rest < 0) != (x.b < 0);
+  return std::copysign(std::nearbyint((x.a - rest) / x.b) - (wraps ? 1 : 0), x.a / x.b);
+}
+
+uint64_t floored_quotient(Integers x) {
+  if (x.b == 0) return 0;
+  if (!x.is_signed) return x.a / x.b;
+  const auto a = static_cast<int64_t>(x.a);
+  const auto b = static_cast<int64_t>(x.b);
+  if (b == -1) return -x.a;  // INT64_MIN / -1 would trap.
+  return static_cast<uint64_t>(a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0));
+}
+
+uint64_t integer_power(Integers x) {
+  if (x.is_less(x.b, 0) && x.a != 1 && x.a != UINT64_MAX) return 0;
+  uint64_t result = 1;
+  for (; x.b != 0; x.b >>= 1, x.a *= x.a) {
+    if ((x.b & 1) != 0) result *= x.a;
+  }
+  return result;
+}
+
+/// NaN wins, and -0 is below +0.
+double least(double a, double b) {
+  if (std::isnan(a) || std::isnan(b)) return a + b;
+  return a < b || (a == b && std::signbit(a)) ? a : b;
+}
+
+double sort_key(Reals x) {
+  if (std::isnan(x.a)) return 0;
+  const double magnitude = std::bit_cast<uint32_t>(static_cast<float>(std::abs(x.a)));
+  return portable::sign_mask + std::copysign(magnitude, x.a);
+}
+
+portable::vec2u words_of(uint64_t x) {
+  return {static_cast<uint32_t>(x), static_cast<uint32_t>(x >> 32)};
+}
+
+// clang-format off
+constexpr std::array<Primitive, op_count> table{{
+  // Casts are a matrix of dtypes: see kernels/cast.cpp and core/element.cpp.
+  {.op = Op::cast, .name = "astype", .arity = 1, .rule = Rule::internal},
+
+  {.op = Op::add, .name = "add", .arity = 2, .rule = Rule::same,
+   .wgsl = {.real = "add(a, b)", .word = "a + b", .wide = "add_64(a, b)", .exact = "add(a, b)"},
+   .host = {.real = [](Reals x) { return x.a + x.b; },
+            .integer = [](Integers x) { return x.a + x.b; }}},
+
+  {.op = Op::subtract, .name = "subtract", .arity = 2, .rule = Rule::not_bool,
+   .wgsl = {.real = "sub(a, b)", .word = "a - b", .wide = "subtract_64(a, b)", .exact = "sub(a, b)"},
+   .host = {.real = [](Reals x) { return x.a - x.b; },
+            .integer = [](Integers x) { return x.a - x.b; }}},
+
+  {.op = Op::multiply, .name = "multiply", .arity = 2, .rule = Rule::same,
+   .wgsl = {.real = "mul(a, b)", .word = "a * b", .wide = "multiply_64(a, b)",
+            .exact = "exact_multiply(a, b)"},
+   .host = {.real = [](Reals x) { return x.a * x.b; },
+            .integer = [](Integers x) { return x.a * x.b; }}},
+
+  {.op = Op::divide, .name = "divide", .arity = 2, .rule = Rule::floating, .cost = 2,
+   .wgsl = {.real = "divide_f32(a, b)", .exact = "exact_divide(a, b)"},
+   .host = {.real = [](Reals x) { return x.a / x.b; }}},
+
+  {.op = Op::floor_divide, .name = "floor_divide", .arity = 2, .rule = Rule::numeric, .cost = 12,
+   .approximate = true,
+   .wgsl = {.real = "floor_divide_f32(a, b)", .word = "floor_divide_$(a, b)",
+            .wide = "divide_$(a, b).xy"},
+   .host = {.real = floored_quotient, .integer = floored_quotient}},
+
+  {.op = Op::remainder, .name = "remainder", .arity = 2, .rule = Rule::numeric, .cost = 12,
+   .approximate = true,
+   .wgsl = {.real = "remainder_f32(a, b)", .word = "remainder_$(a, b)", .wide = "divide_$(a, b).zw"},
+   .host = {.real = floored_remainder,
+            .integer = [](Integers x) { return x.b == 0 ? 0 : x.a - x.b * floored_quotient(x); }}},
+
+  {.op = Op::pow, .name = "pow", .arity = 2, .rule = Rule::numeric, .cost = 24, .approximate = true,
+   .wgsl = {.real = "pow_f32(a, b)", .word = "pow_$(a, b)", .wide = "pow_$(a, b)"},
+   .host = {.real = [](Reals x) { return std::pow(x.a, x.b); }, .integer = integer_power}},
+
+  {.op = Op::minimum, .name = "minimum", .arity = 2, .rule = Rule::same,
+   .wgsl = {.real = "from_key(min(minimum_key(a), minimum_key(b)))", .word = "min(a, b)",
+            .wide = "select(b, a, less_$(a, b))",
+            .exact = "from_key(min(minimum_key(a), minimum_key(b)))"},
+   .host = {.real = [](Reals x) { return least(x.a, x.b); },
+            .integer = [](Integers x) { return x.is_less(x.a, x.b) ? x.a : x.b; }}},
+
+  {.op = Op::maximum, .name = "maximum", .arity = 2, .rule = Rule::same,
+   .wgsl = {.real = "from_key(max(maximum_key(a), maximum_key(b)))", .word = "max(a, b)",
+            .wide = "select(a, b, less_$(a, b))",
+            .exact = "from_key(max(maximum_key(a), maximum_key(b)))"},
+   .host = {.real = [](Reals x) { return -least(-x.a, -x.b); },
+            .integer = [](Integers x) { return x.is_less(x.a, x.b) ? x.b : x.a; }}},
+
+  {.op = Op::negative, .name = "negative", .arity = 1, .rule = Rule::not_bool,
+   .wgsl = {.real = "flip_sign(a, sign_mask)", .word = "$() - a", .wide = "negate_64_if(a, true)"},
+   .host = {.real = [](Reals x) { return -x.a; }, .integer = [](Integers x) { return -x.a; }}},
+
+  {.op = Op::abs, .name = "abs", .arity = 1, .rule = Rule::same,
+   .wgsl = {.real = "abs_f32(a)", .word = "abs(a)", .wide = "abs_$(a)"},
+   .host = {.real = [](Reals x) { return std::abs(x.a); },
+            .integer = [](Integers x) { return x.is_less(x.a, 0) ? -x.a : x.a; }}},
+
+  {.op = Op::sqrt, .name = "sqrt", .arity = 1, .rule = Rule::floating, .cost = 2,
+   .wgsl = {.real = "sqrt_f32(a)", .exact = "exact_sqrt(a)"},
+   .host = {.real = [](Reals x) { return std::sqrt(x.a); }}},
+
+  {.op = Op::rsqrt, .name = "rsqrt", .arity = 1, .rule = Rule::floating, .approximate = true,
+   .wgsl = {.real = "rsqrt_f32(a)"},
+   .host = {.real = [](Reals x) { return 1 / std::sqrt(x.a); }}},
+
+  {.op = Op::exp, .name = "exp", .arity = 1, .rule = Rule::floating, .cost = 3,
+   .wgsl = {.real = "exp_f32(a)", .exact = "portable_exp(a)"},
+   .host = {.real = [](Reals x) { return std::exp(x.a); }, .exact = portable::portable_exp}},
+
+  {.op = Op::log, .name = "log", .arity = 1, .rule = Rule::floating, .cost = 4,
+   .wgsl = {.real = "portable_log(a)", .exact = "portable_log(a)"},
+   .host = {.real = [](Reals x) { return std::log(x.a); }, .exact = portable::portable_log}},
+
+  {.op = Op::sin, .name = "sin", .arity = 1, .rule = Rule::floating, .cost = 16,
+   .wgsl = {.real = "sine_and_cosine(a).x", .exact = "sine_and_cosine(a).x"},
+   .host = {.real = [](Reals x) { return std::sin(x.a); },
+            .exact = [](float a) { return portable::sine_and_cosine(a).x; }}},
+
+  {.op = Op::cos, .name = "cos", .arity = 1, .rule = Rule::floating, .cost = 16,
+   .wgsl = {.real = "sine_and_cosine(a).y", .exact = "sine_and_cosine(a).y"},
+   .host = {.real = [](Reals x) { return std::cos(x.a); },
+            .exact = [](float a) { return portable::sine_and_cosine(a).y; }}},
+
+  {.op = Op::tan, .name = "tan", .arity = 1, .rule = Rule::floating, .cost = 18, .approximate = true,
+   .wgsl = {.real = "tan_f32(a)"},
+   .host = {.real = [](Reals x) { return std::tan(x.a); }}},
+
+  {.op = Op::tanh, .name = "tanh", .arity = 1, .rule = Rule::floating, .cost = 4, .approximate = true,
+   .wgsl = {.real = "tanh_f32(a)"},
+   .host = {.real = [](Reals x) { return std::tanh(x.a); }}},
+
+  {.op = Op::sigmoid, .name = "sigmoid", .arity = 1, .rule = Rule::floating, .cost = 6,
+   .approximate = true,
+   .wgsl = {.real = "sigmoid_f32(a)"},
+   .host = {.real = [](Reals x) { return 1 / (1 + std::exp(-x.a)); }}},
+
+  {.op = Op::floor, .name = "floor", .arity = 1, .rule = Rule::same,
+   .wgsl = {.real = "floor_f32(a)", .word = "a", .wide = "a"},
+   .host = {.real = [](Reals x) { return std::floor(x.a); },
+            .integer = [](Integers x) { return x.a; }}},
+
+  {.op = Op::ceil, .name = "ceil", .arity = 1, .rule = Rule::same,
+   .wgsl = {.real = "finish_rounding(ceil(lift_subnormal(a)), a)", .word = "a", .wide = "a"},
+   .host = {.real = [](Reals x) { return std::ceil(x.a); },
+            .integer = [](Integers x) { return x.a; }}},
+
+  {.op = Op::round, .name = "round", .arity = 1, .rule = Rule::same,
+   .wgsl = {.real = "finish_rounding(round(a), a)", .word = "a", .wide = "a"},
+   .host = {.real = [](Reals x) { return std::nearbyint(x.a); },
+            .integer = [](Integers x) { return x.a; }}},
+
+  {.op = Op::equal, .name = "equal", .arity = 2, .rule = Rule::comparison,
+   .wgsl = {.real = "u32(equal_f32(a, b))", .word = "u32(a == b)", .wide = "u32(all(a == b))"},
+   .host = {.real = [](Reals x) -> double { return x.a == x.b; },
+            .integer = [](Integers x) -> uint64_t { return x.a == x.b; }}},
+
+  {.op = Op::not_equal, .name = "not_equal", .arity = 2, .rule = Rule::comparison,
+   .wgsl = {.real = "u32(!equal_f32(a, b))", .word = "u32(a != b)", .wide = "u32(any(a != b))"},
+   .host = {.real = [](Reals x) -> double { return x.a != x.b; },
+            .integer = [](Integers x) -> uint64_t { return x.a != x.b; }}},
+
+  {.op = Op::less, .name = "less", .arity = 2, .rule = Rule::comparison,
+   .wgsl = {.real = "u32(less_f32(a, b))", .word = "u32(a < b)", .wide = "u32(less_$(a, b))"},
+   .host = {.real = [](Reals x) -> double { return x.a < x.b; },
+            .integer = [](Integers x) -> uint64_t { return x.is_less(x.a, x.b); }}},
+
+  {.op = Op::less_equal, .name = "less_equal", .arity = 2, .rule = Rule::comparison,
+   .wgsl = {.real = "u32(less_equal_f32(a, b))", .word = "u32(a <= b)", .wide = "u32(!less_$(b, a))"},
+   .host = {.real = [](Reals x) -> double { return x.a <= x.b; },
+            .integer = [](Integers x) -> uint64_t { return !x.is_less(x.b, x.a); }}},
+
+  // The condition is last, so that `a` has the dtype that chooses the formula. It moves
+  // elements of any dtype, so the host needs no arithmetic for it.
+  {.op = Op::select, .name = "where", .arity = 3, .rule = Rule::internal,
+   .wgsl = {.real = "select(b, a, c != 0u)", .word = "select(b, a, c != 0u)",
+            .wide = "select(b, a, c != 0u)"}},
+
+  // A uint32 that orders as a value of up to 32 bits does, with NaN first.
+  {.op = Op::sort_key, .name = "sort_key", .arity = 1, .rule = Rule::internal,
+   .wgsl = {.real = "sort_key_f32(a)", .word = "sort_key_$(a)"},
+   .host = {.real = sort_key,
+            .integer = [](Integers x) { return x.a ^ (x.is_signed ? portable::sign_mask : 0); }}},
+
+  // The uint64 with the high word `a` and the low word `b`.
+  {.op = Op::join_words, .name = "join_words", .arity = 2, .rule = Rule::internal,
+   .wgsl = {.word = "vec2u(b, a)"},
+   .host = {.integer = [](Integers x) { return x.a << 32 | x.b; }}},
+
+  // The random uint32 at position `a` of the stream with seed `b`.
+  {.op = Op::random_bits, .name = "random_bits", .arity = 2, .rule = Rule::internal, .cost = 10,
+   .wgsl = {.wide = "threefry(a, b)"},
+   .host = {.integer = [](Integers x) -> uint64_t {
+     return portable::threefry(words_of(x.a), words_of(x.b));
+   }}},
+}};
+// clang-format on
+
+consteval bool has_one_row_per_op() {
+  for (int i = 0; i < op_count; ++i) {
+    if (table[i].op != static_cast<Op>(i)) return false;
+  }
+  return true;
+}
+static_assert(has_one_row_per_op(), "the rows must follow the order of Op");
+
+}  // namespace
+
+const Primitive& primitive(Op op) { return table[static_cast<size_t>(op)]; }
+
+std::span<const Primitive> primitives() { return table; }
+
+Scalar identity_of(Op op, Dtype dtype) {
+  switch (op) {
+    case Op::add: return -0.0;  // +0 would turn a sum of -0 into +0.
+    case Op::multiply: return 1;
+    case Op::minimum: return highest_value(dtype);
+    default: return lowest_value(dtype);
+  }
+}
+
+Dtype accumulator_of(Dtype dtype, bool exact) {
+  return is_half(dtype) && !(exact && dtype == float16) ? float32 : dtype;
+}
+
+}  // namespace wgt::graph

@@ -1,0 +1,221 @@
+// float32 arithmetic. Subnormals may flush to zero here, but not in comparisons.
+
+// A compiler may contract or reorder `a * b + c`, which would make the bits depend on fusion. It
+// cannot see through these two parameters, and each function is still one instruction.
+fn add(a: f32, b: f32) -> f32 {
+  return fma(a, params.one, b);
+}
+
+fn sub(a: f32, b: f32) -> f32 {
+  return fma(-b, params.one, a);
+}
+
+fn mul(a: f32, b: f32) -> f32 {
+  return fma(a, b, params.negative_zero);
+}
+
+fn abs_f32(x: f32) -> f32 {
+  return bitcast<f32>(magnitude_bits(x));
+}
+
+fn copy_sign(x: f32, source: f32) -> f32 {
+  return bitcast<f32>(magnitude_bits(x) | sign_bits(source));
+}
+
+// An integer that orders as the number does, with both zeros equal.
+fn rank_f32(x: f32) -> i32 {
+  let magnitude = i32(magnitude_bits(x));
+  return select(magnitude, -magnitude, sign_bits(x) != 0u);
+}
+
+// An integer that orders as the number does, with -0 below +0. Its own inverse.
+fn total_order(bits: i32) -> i32 {
+  return bits ^ ((bits >> 31u) & 0x7fffffff);
+}
+
+fn are_ordered(a: f32, b: f32) -> bool {
+  return max(magnitude_bits(a), magnitude_bits(b)) <= infinity_bits;
+}
+
+fn equal_f32(a: f32, b: f32) -> bool {
+  return are_ordered(a, b) & (rank_f32(a) == rank_f32(b));
+}
+
+fn less_f32(a: f32, b: f32) -> bool {
+  return are_ordered(a, b) & (rank_f32(a) < rank_f32(b));
+}
+
+fn less_equal_f32(a: f32, b: f32) -> bool {
+  return are_ordered(a, b) & (rank_f32(a) <= rank_f32(b));
+}
+
+// Keys whose integer minimum or maximum picks a NaN if there is one.
+fn minimum_key(x: f32) -> i32 {
+  return select(total_order(bitcast<i32>(x)), total_order(bitcast<i32>(sign_mask | nan_bits)), is_nan(x));
+}
+
+fn maximum_key(x: f32) -> i32 {
+  return select(total_order(bitcast<i32>(x)), i32(nan_bits), is_nan(x));
+}
+
+fn from_key(key: i32) -> f32 {
+  return bitcast<f32>(total_order(key));
+}
+
+fn sort_key_f32(x: f32) -> u32 {
+  return select(bitcast<u32>(rank_f32(x)) ^ sign_mask, 0u, is_nan(x));
+}
+
+// Raises a subnormal to the least normal number, which rounds to the same integers.
+fn lift_subnormal(x: f32) -> f32 {
+  let magnitude = magnitude_bits(x);
+  return bitcast<f32>(select(max(magnitude, min_normal_bits), 0u, magnitude == 0u) | sign_bits(x));
+}
+
+// The built-in roundings may lose the sign of zero, and need not pass specials through.
+fn finish_rounding(rounded: f32, x: f32) -> f32 {
+  return select(copy_sign(rounded, x), x, magnitude_bits(x) >= infinity_bits);
+}
+
+fn floor_f32(x: f32) -> f32 {
+  return finish_rounding(floor(lift_subnormal(x)), x);
+}
+
+// Applies one Newton step. With a true `fma` that makes exact results, such as 6 / 3, come out
+// exact. Without one the residual is noise, and the estimate is better left alone.
+fn refine(estimate: f32, residual: f32, slope: f32) -> f32 {
+  let probe = params.one * 0x1.001p0f;
+  let has_fma = fma(probe, probe, -0x1.002p0f) != 0.0f;
+  let refined = fma(residual, slope, estimate);
+  let usable = magnitude_bits(refined) - 1u < infinity_bits - 1u;
+  return select(estimate, refined, has_fma & usable);
+}
+
+fn divide_f32(a: f32, b: f32) -> f32 {
+  // The hardware multiplies by 1 / b, which is subnormal for the largest b.
+  let scale = select(1.0f, 0.25f, magnitude_bits(b) >= 0x7e800000u);
+  let dividend = mul(a, scale);
+  let divisor = mul(b, scale);
+  let quotient = dividend / divisor;
+  return refine(quotient, fma(-quotient, divisor, dividend), 1.0f / divisor);
+}
+
+// What a root gives for zero, infinity, NaN and negative numbers.
+fn finish_root(root: f32, x: f32, at_zero: u32, at_infinity: u32) -> f32 {
+  let bits = bitcast<u32>(x);
+  var result = select(bitcast<u32>(root), at_infinity, bits == infinity_bits);
+  result = select(result, nan_bits, bits > infinity_bits);
+  return bitcast<f32>(select(result, at_zero | sign_bits(x), biased_exponent(x) == 0));
+}
+
+fn sqrt_f32(x: f32) -> f32 {
+  let root = sqrt(x);
+  let refined = refine(root, fma(-root, root, x), 0.5f * inverseSqrt(x));
+  return finish_root(refined, x, 0u, infinity_bits);
+}
+
+fn rsqrt_f32(x: f32) -> f32 {
+  return finish_root(inverseSqrt(x), x, infinity_bits, 0u);
+}
+
+// The hardware's error grows with the argument, so it gets only the fraction.
+fn exp_f32(x: f32) -> f32 {
+  let bounded = clamp(x, -exp_limit, exp_limit);
+  let shifted = add(mul(bounded, log2_e), integer_shift);
+  let n = sub(shifted, integer_shift);
+  let r = sub(sub(bounded, mul(n, ln2_high)), mul(n, ln2_low));
+  return select(scale_by_power(exp2(mul(r, log2_e)), shifted_integer(shifted)), x, is_nan(x));
+}
+
+fn tan_f32(x: f32) -> f32 {
+  let both = sine_and_cosine(x);
+  return divide_f32(both.x, both.y);
+}
+
+fn tanh_f32(x: f32) -> f32 {
+  let size = min(abs_f32(x), 10.0f);
+  let square = mul(size, size);
+  // A least-squares fit of (tanh(x) / x - 1) / x^2 below 0.625, where the formula would cancel.
+  var fit = horner(-0.0061049475f, square, 0.021003641f);
+  fit = horner(fit, square, -0.0538525f);
+  fit = horner(fit, square, 0.13332783f);
+  fit = horner(fit, square, -0.33333328f);
+  let small = horner(mul(size, square), fit, size);
+  let large = sub(1.0f, 2.0f / add(exp2(mul(size, 2.0f * log2_e)), 1.0f));
+  return select(copy_sign(select(large, small, size < 0.625f), x), x, is_nan(x));
+}
+
+fn sigmoid_f32(x: f32) -> f32 {
+  let decay = portable_exp(copy_sign(x, -1.0f));
+  return divide_f32(select(1.0f, decay, sign_bits(x) != 0u), add(1.0f, decay));
+}
+
+// The natural logarithm of a positive normal number, to about 35 bits.
+fn log_pair(x: f32) -> vec2f {
+  let parts = split_for_log(x);
+  let numerator = sub(parts.x, 1.0f);
+  let denominator = pair_sum(1.0f, parts.x);
+  let estimate = numerator / denominator.x;
+  let back = pair_multiply(vec2f(estimate, 0.0f), denominator);
+  let s = pair_sum(estimate, sub(sub(numerator, back.x), back.y) / denominator.x);
+  // log((1 + s) / (1 - s)) = 2s + 2s^3 / 3 + 2s^5 / 5 + ...
+  let square = pair_multiply(s, s);
+  var tail = horner(2.0f / 13.0f, square.x, 2.0f / 11.0f);
+  tail = horner(tail, square.x, 2.0f / 9.0f);
+  tail = horner(tail, square.x, 2.0f / 7.0f);
+  tail = horner(tail, square.x, 2.0f / 5.0f);
+  let series = pair_add(vec2f(0x1.555556p-1f, -0x1.555556p-26f), vec2f(mul(tail, square.x), 0.0f));
+  let fraction = pair_add(s * 2.0f, pair_multiply(pair_multiply(s, square), series));
+  return pair_add(vec2f(mul(parts.y, ln2_high), mul(parts.y, ln2_low)), fraction);
+}
+
+// The built-in refuses negative bases, and its error grows with the exponent.
+fn pow_f32(x: f32, y: f32) -> f32 {
+  let base = bitcast<f32>(clamp(magnitude_bits(x), min_normal_bits, infinity_bits - 1u));
+  let exponent = clamp(y, -0x1p34f, 0x1p34f);
+  let logarithm = pair_multiply(vec2f(exponent, 0.0f), log_pair(base));
+  var size = bitcast<u32>(exp_of_pair(vec2f(logarithm.x, clamp(logarithm.y, -1e-4f, 1e-4f))));
+
+  let is_zero = biased_exponent(x) == 0;
+  let is_extreme = is_zero | (magnitude_bits(x) == infinity_bits);
+  size = select(size, select(0u, infinity_bits, is_zero == (sign_bits(y) != 0u)), is_extreme);
+  let is_whole = floor(exponent) == exponent;
+  let is_odd = is_whole & (floor(exponent * 0.5f) != exponent * 0.5f);
+  let has_no_value = !are_ordered(x, y) | ((sign_bits(x) != 0u) & !is_whole & !is_extreme);
+  let result = select(size | select(0u, sign_bits(x), is_odd), nan_bits, has_no_value);
+  let is_one = (biased_exponent(y) == 0) | (bitcast<u32>(x) == 0x3f800000u);
+  return select(bitcast<f32>(result), 1.0f, is_one);
+}
+
+// The exact remainder with the sign of `a`. WGSL's % rounds the quotient first.
+fn fmod_f32(a: f32, b: f32) -> f32 {
+  if (is_nan(b) | (magnitude_bits(a) >= infinity_bits) | (biased_exponent(b) == 0)) {
+    return from_bits(nan_bits);
+  }
+  if (magnitude_bits(a) < magnitude_bits(b)) {
+    return a;
+  }
+  var rest = significand(a) % significand(b);
+  for (var left = biased_exponent(a) - biased_exponent(b); left > 0; left -= 8) {
+    rest = (rest << u32(min(left, 8))) % significand(b);
+  }
+  return copy_sign(select(scale_by_power(f32(rest), biased_exponent(b) - 150), 0.0f, rest == 0u), a);
+}
+
+fn needs_wrap(rest: f32, divisor: f32) -> bool {
+  return (magnitude_bits(rest) != 0u) & (sign_bits(rest) != sign_bits(divisor));
+}
+
+fn remainder_f32(a: f32, b: f32) -> f32 {
+  let rest = fmod_f32(a, b);
+  return copy_sign(select(rest, add(rest, b), needs_wrap(rest, b)), b);
+}
+
+// Not floor(a / b), which is one too large when the quotient rounds up to a whole number.
+fn floor_divide_f32(a: f32, b: f32) -> f32 {
+  let quotient = divide_f32(a, b);
+  let rest = fmod_f32(a, b);
+  let truncated = divide_f32(sub(a, rest), b);
+  let whole = sub(finish_rounding(round(truncated), truncated), f32(needs_wrap(rest, b)));
+  return select(copy_sign(whole, quotient), quotient, biased_exponent(b) == 0);
+}

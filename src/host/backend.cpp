@@ -1,0 +1,124 @@
+#include "host/backend.hpp"
+
+#include <atomic>
+#include <cstring>
+#include <new>
+
+#include "core/text.hpp"
+#include "host/compute.hpp"
+#include "wgtensor/error.hpp"
+
+namespace wgt::host {
+namespace {
+
+using graph::Node;
+using graph::NodeKind;
+
+class HostStorage final : public graph::Storage {
+ public:
+  HostStorage(int64_t bytes, std::atomic<int64_t>& live_bytes)
+      : bytes_(bytes), live_bytes_(&live_bytes) {
+    if (bytes <= PTRDIFF_MAX) data_ = ::operator new(static_cast<size_t>(bytes), std::nothrow);
+    if (data_ == nullptr) {
+      throw MemoryError(text("the host has no room for an array of {} bytes; {} bytes are live",
+                             bytes, live_bytes.load()));
+    }
+    live_bytes += bytes;
+  }
+
+  ~HostStorage() override {
+    ::operator delete(data_);
+    *live_bytes_ -= bytes_;
+  }
+
+  std::byte* data() const { return static_cast<std::byte*>(data_); }
+
+ private:
+  void* data_ = nullptr;
+  int64_t bytes_;
+  std::atomic<int64_t>* live_bytes_;
+};
+
+std::byte* data_of(const graph::Storage& storage) {
+  return static_cast<const HostStorage&>(storage).data();
+}
+
+View view_of(const graph::Edge& edge) {
+  const Node& node = *edge.node;
+  if (node.is_stored()) return {data_of(*node.result), node.dtype, edge.layout};
+  const Shape& shape = edge.layout.shape;
+  return {node.constant.data(), node.dtype, {shape, Strides::filled(shape.size(), 0)}};
+}
+
+class HostBackend final : public graph::Backend {
+ public:
+  const DeviceInfo& info() const override { return info_; }
+
+  Counters counters() const override { return {.live_bytes = live_bytes_, .peak_bytes = peak_bytes_}; }
+
+  std::unique_ptr<graph::Storage> upload(std::span<const std::byte> bytes) override {
+    auto storage = allocate(std::ssize(bytes));
+    std::memcpy(data_of(*storage), bytes.data(), bytes.size());
+    return storage;
+  }
+
+  void evaluate(const graph::Graph& graph) override {
+    for (int index = 0; index < graph.size(); ++index) {
+      Node& node = *graph[index].node;
+      const bool is_read_in_place = node.kind == NodeKind::constant && !graph[index].wanted;
+      if (!node.is_stored() && !is_read_in_place) store(node);
+    }
+  }
+
+  void download(graph::NodePtr node, int64_t offset, std::span<std::byte> destination,
+                Completion done) override {
+    std::memcpy(destination.data(), data_of(*node->result) + offset, destination.size());
+    done(nullptr);
+  }
+
+  void poll(bool /*wait*/) override {}
+  void release_caches() override { peak_bytes_ = live_bytes_; }
+
+ private:
+  std::unique_ptr<graph::Storage> allocate(int64_t bytes) {
+    auto storage = std::make_unique<HostStorage>(bytes, live_bytes_);
+    peak_bytes_ = std::max(peak_bytes_, live_bytes_.load());
+    return storage;
+  }
+
+  /// The memory for an update, holding the old values: their own, if nothing else reads them.
+  std::unique_ptr<graph::Storage> take_or_copy(const graph::NodePtr& base) {
+    if (base->is_stored() && base.use_count() == 1) return std::move(base->result);
+    if (base->is_stored()) return upload({data_of(*base->result), static_cast<size_t>(base->bytes())});
+    auto storage = allocate(base->bytes());
+    compute(*base, {}, data_of(*storage));
+    return storage;
+  }
+
+  void store(Node& node) {
+    std::vector<View> inputs;
+    inputs.reserve(node.inputs.size());
+    for (const graph::Edge& edge : node.inputs) inputs.push_back(view_of(edge));
+    auto storage =
+        node.kind == NodeKind::update ? take_or_copy(node.inputs[0].node) : allocate(node.bytes());
+    compute(node, inputs, data_of(*storage));
+    node.store(std::move(storage));
+  }
+
+  DeviceInfo info_ = device_info();
+  std::atomic<int64_t> live_bytes_ = 0;
+  int64_t peak_bytes_ = 0;
+};
+
+}  // namespace
+
+DeviceInfo device_info() {
+  return {.name = "host",
+          .backend = "host",
+          .type = DeviceType::host,
+          .limits = {.max_buffer_bytes = PTRDIFF_MAX, .max_binding_bytes = PTRDIFF_MAX}};
+}
+
+std::unique_ptr<graph::Backend> make_backend() { return std::make_unique<HostBackend>(); }
+
+}  // namespace wgt::host

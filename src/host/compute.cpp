@@ -1,0 +1,72 @@
+#include "host/compute.hpp"
+
+#include "core/cursor.hpp"
+#include "host/formula.hpp"
+#include "host/tree.hpp"
+
+namespace wgt::host {
+namespace {
+
+using graph::Node;
+using graph::NodeKind;
+
+void place(const View& source, const Layout& where, std::byte* result) {
+  copy_elements(source.data, source.layout, result, where, itemsize(source.dtype));
+}
+
+void compute_elementwise(const Node& node, std::span<const View> inputs, std::byte* result) {
+  if (node.op == graph::Op::cast && inputs[0].dtype == node.dtype) {
+    place(inputs[0], dense_layout(node.shape), result);
+    return;
+  }
+  const Formula formula(node.op, inputs[0].dtype, node.dtype, node.exact);
+  std::vector<Cursor> cursors;
+  for (const View& input : inputs) cursors.emplace_back(input.layout);
+  std::array<Scalar, graph::max_arity> x;
+  for (int64_t i = 0; i < node.size; ++i, result += itemsize(node.dtype)) {
+    for (size_t k = 0; k < inputs.size(); ++k) x[k] = inputs[k].at(cursors[k].next());
+    write_element(node.dtype, formula.unrounded(x[0], x[1], x[2]), result);
+  }
+}
+
+void compute_reduction(const Node& node, const View& input, std::byte* result) {
+  const Formula formula(node.op, node.dtype, node.dtype, node.exact);
+  const auto join = [&](const Scalar& earlier, Scalar& later) { later = formula(earlier, later); };
+  Tree<Scalar, decltype(join)> tree(join);
+  Cursor cursor(input.layout);
+  const int64_t length = element_count(input.layout.shape) / node.size;
+  const Scalar identity = convert(identity_of(node.op, node.dtype), node.dtype);
+  for (int64_t i = 0; i < node.size; ++i, result += itemsize(node.dtype)) {
+    for (int64_t k = 0; k < length; ++k) {
+      Scalar term = input.at(cursor.next());
+      tree.push(term);
+    }
+    // Joining the identity changes nothing, except that exact mode flushes a lone term too.
+    write_element(node.dtype, formula(tree.finish(), identity), result);
+  }
+}
+
+}  // namespace
+
+void compute(const Node& node, std::span<const View> inputs, std::byte* result) {
+  switch (node.kind) {
+    case NodeKind::stored: break;
+    case NodeKind::constant:
+      place({node.constant.data(), node.dtype, {node.size, 0}}, dense_layout(node.size), result);
+      break;
+    case NodeKind::iota:
+      for (int64_t i = 0; i < node.size; ++i) {
+        write_element(node.dtype, i, result + i * itemsize(node.dtype));
+      }
+      break;
+    case NodeKind::elementwise: compute_elementwise(node, inputs, result); break;
+    case NodeKind::reduce: compute_reduction(node, inputs[0], result); break;
+    case NodeKind::matmul: compute_matmul(node, inputs[0], inputs[1], result); break;
+    case NodeKind::assemble:
+      for (size_t i = 0; i < inputs.size(); ++i) place(inputs[i], node.places[i], result);
+      break;
+    case NodeKind::update: place(inputs[1], node.places[0], result); break;
+  }
+}
+
+}  // namespace wgt::host

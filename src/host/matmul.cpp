@@ -1,0 +1,77 @@
+#include "core/cursor.hpp"
+#include "host/compute.hpp"
+#include "host/formula.hpp"
+#include "host/tree.hpp"
+
+namespace wgt::host {
+namespace {
+
+/// Plain float arithmetic, which the compiler vectorises.
+struct FloatArithmetic {
+  using Number = float;
+
+  static float from(const Scalar& value) { return static_cast<float>(value.real()); }
+  static float multiply(float a, float b) { return a * b; }
+  static float add(float a, float b) { return a + b; }
+};
+
+/// Integers and exact mode, through the primitives' own formulas.
+struct FormulaArithmetic {
+  using Number = Scalar;
+
+  static Scalar from(const Scalar& value) { return value; }
+  Formula multiply;
+  Formula add;
+};
+
+template <class Arithmetic>
+void multiply_matrices(const Arithmetic& arithmetic, const graph::Node& node, const View& left,
+                       const View& right, std::byte* result) {
+  using Row = std::vector<typename Arithmetic::Number>;
+  const int rank = node.shape.size();
+  const int64_t rows = node.shape[rank - 2];
+  const int64_t columns = node.shape[rank - 1];
+  const int64_t inner = left.layout.shape.back();
+
+  const auto join = [&](const Row& earlier, Row& later) {
+    for (int64_t j = 0; j < columns; ++j) later[j] = arithmetic.add(earlier[j], later[j]);
+  };
+  Tree<Row, decltype(join)> tree(join);
+  Cursor left_cursor(left.layout);
+  Cursor right_cursor(right.layout);
+  Row right_matrix(inner * columns);
+  Row products(columns);
+
+  for (int64_t row = 0; row < node.size / columns; ++row) {
+    if (row % rows == 0) {
+      for (auto& element : right_matrix) element = Arithmetic::from(right.at(right_cursor.next()));
+    }
+    for (int64_t k = 0; k < inner; ++k) {
+      const auto factor = Arithmetic::from(left.at(left_cursor.next()));
+      for (int64_t j = 0; j < columns; ++j) {
+        products[j] = arithmetic.multiply(factor, right_matrix[k * columns + j]);
+      }
+      tree.push(products);
+    }
+    for (const auto& total : tree.finish()) {
+      write_element(node.dtype, total, result);
+      result += itemsize(node.dtype);
+    }
+  }
+}
+
+}  // namespace
+
+void compute_matmul(const graph::Node& node, const View& left, const View& right,
+                    std::byte* result) {
+  if (is_floating(node.dtype) && !node.exact) {
+    multiply_matrices(FloatArithmetic{}, node, left, right, result);
+    return;
+  }
+  const Dtype dtype = graph::accumulator_of(node.dtype, node.exact);
+  multiply_matrices(FormulaArithmetic{.multiply = {graph::Op::multiply, dtype, dtype, node.exact},
+                                      .add = {graph::Op::add, dtype, dtype, node.exact}},
+                    node, left, right, result);
+}
+
+}  // namespace wgt::host

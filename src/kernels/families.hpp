@@ -1,0 +1,30 @@
+#pragma once
+
+#include "kernels/addressing.hpp"
+#include "kernels/geometry.hpp"
+
+// Each family turns a step whose operands fit their bindings into one launch.
+namespace wgt::kernels {
+
+/// For a step with no totals.
+Launch launch_map(Step step, const Geometry& geometry);
+
+/// For a step with reductions. Its rows, or their parts, must be no longer than `reduction_span`.
+Launch launch_reduction(const Step& step, const Geometry& geometry);
+
+/// How many inner positions one workgroup reduces: a power of two.
+int64_t reduction_span(const Step& step, const Geometry& geometry);
+
+/// Whether a workgroup follows rows through memory, as opposed to reading across many.
+bool reduces_along_rows(const Step& step);
+
+int64_t longest_resident_row(const Geometry& geometry);
+inline constexpr int64_t longest_resident_column = 256;
+
+/// For a step with a product.
+Launch launch_matmul(const Step& step, const Geometry& geometry);
+
+/// How many inner positions one workgroup sums. Only shapes decide it, since it changes the bits.
+int64_t matmul_span(const Step& step);
+
+}  // namespace wgt::kernels

@@ -1,0 +1,33 @@
+#include "kernels/geometry.hpp"
+
+#include <cstdlib>
+
+#include "kernels/families.hpp"
+
+namespace wgt::kernels {
+
+// One binding is the output's, and Metal takes another for buffer lengths.
+// Addresses are u32, and 2 GiB of bytes leave them room to overshoot.
+Geometry::Geometry(const Limits& limits)
+    : inputs(static_cast<int>(std::min<int64_t>(limits.max_storage_buffers - 2, 14))),
+      buffer_bytes(limits.max_buffer_bytes / binding_alignment * binding_alignment),
+      binding_bytes(std::min(limits.max_binding_bytes, int64_t{1} << 31) / binding_alignment *
+                    binding_alignment),
+      shared_bytes(limits.max_workgroup_bytes),
+      threads(std::min<int64_t>(limits.max_workgroup_threads, 1024)),
+      grid_width(limits.max_workgroups_per_dimension) {}
+
+plan::Budget Geometry::budget() const {
+  return {.inputs = inputs,
+          .buffer_bytes = buffer_bytes,
+          .binding_bytes = binding_bytes,
+          .resident_row = longest_resident_row(*this),
+          .resident_column = longest_resident_column};
+}
+
+int64_t tune(const char* name, int64_t fallback) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? std::atoll(value) : fallback;
+}
+
+}  // namespace wgt::kernels

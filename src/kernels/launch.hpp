@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+
+#include "kernels/shader.hpp"
+
+namespace wgt::kernels {
+
+/// WebGPU's default alignment of binding offsets. Buffers are whole multiples of it.
+inline constexpr int64_t binding_alignment = 256;
+
+/// A range of bytes in a slot of the plan.
+struct Binding {
+  int slot;
+  int64_t offset;
+  int64_t bytes;
+};
+
+/// A place in the parameters for the constant of a graph entry, which a cached plan cannot know.
+struct ConstantPatch {
+  int entry;
+  int word;
+};
+
+/// One dispatch.
+struct Launch {
+  Shader shader;
+  std::vector<Binding> bindings;  ///< The output, then the inputs
+  std::vector<uint32_t> parameters;
+  std::vector<ConstantPatch> patches;
+  std::array<uint32_t, 2> grid{};
+};
+
+}  // namespace wgt::kernels

@@ -1,0 +1,135 @@
+#include <cstdlib>
+
+#include "core/text.hpp"
+#include "kernels/element.hpp"
+#include "kernels/families.hpp"
+#include "kernels/formula.hpp"
+#include "kernels/kernel_writer.hpp"
+
+namespace wgt::kernels {
+namespace {
+
+using graph::Op;
+using plan::Value;
+
+constexpr std::array side_roles{Role::row, Role::column};
+
+/// About as many workgroups as keep a large GPU busy.
+constexpr int64_t enough_tiles = 128;
+
+/// The constants of matmul.wgsl. A thread has `blocks[0]` by `blocks[1]` blocks of 4 by 4 results.
+struct MatmulTile {
+  std::array<int64_t, 2> lanes;
+  std::array<int64_t, 2> blocks;
+  int64_t depth = 16;
+
+  int64_t quads(int side) const { return lanes[side] * blocks[side]; }
+  int64_t tiles(const Step& step, int side) const {
+    return ceil_div(step.count(side_roles[side]), quads(side) * vector_width);
+  }
+  int64_t tiles(const Step& step) const {
+    return step.count(Role::batch) * step.parts() * tiles(step, 0) * tiles(step, 1);
+  }
+  int64_t panel_bytes(int64_t padding) const {
+    return (depth * (quads(0) + quads(1)) + depth / 2 * padding) * 16;
+  }
+};
+
+const Value& product_of(const Step& step) { return step.values[step.totals()[0]]; }
+
+bool sums_in_tree(const Step& step) {
+  return product_of(step).exact && is_floating(product_of(step).dtype);
+}
+
+MatmulTile choose_tile(const Step& step) {
+  if (const int64_t code = tune("MM", 0); code != 0) {
+    return {{code / 1000000, code / 10000 % 100}, {code / 1000 % 10, code / 100 % 10}, code % 100};
+  }
+  const int64_t rows = step.count(Role::row);
+  const int64_t columns = step.count(Role::column);
+  MatmulTile tile{.lanes = {power_of_two_for(ceil_div(rows, vector_width), 4, 16),
+                            power_of_two_for(ceil_div(columns, vector_width), 8, 16)},
+                  .blocks = {1, 1}};
+  if (sums_in_tree(step)) return tile;
+  for (const int side : {1, 0}) {
+    MatmulTile larger = tile;
+    larger.blocks[side] = 2;
+    const bool is_filled = larger.tiles(step, side) < tile.tiles(step, side);
+    if (is_filled && larger.tiles(step) >= enough_tiles) tile = larger;
+  }
+  return tile;
+}
+
+/// Whether the memory behind a factor runs along the inner axes.
+bool is_inner_fast(const Step& step, int side) {
+  Step factor = step;
+  factor.keep_only(product_of(step).arguments[side]);
+  const Strides& strides = factor.largest_input().strides;
+  const Dims inner = step.axes(Role::inner);
+  return !inner.empty() &&
+         std::abs(strides[inner.back()]) < std::abs(strides[step.axes(side_roles[side]).back()]);
+}
+
+std::string arithmetic(const Step& step) {
+  const Dtype dtype = product_of(step).dtype;
+  const std::string alias = text("alias Number = {};\n\n", register_type(dtype));
+  if (!sums_in_tree(step)) {
+    return text("{}fn multiply_add(a: Quad, b: Quad, c: Quad) -> Quad {\n  return {};\n}\n\n", alias,
+                is_floating(dtype) ? "fma(a, b, c)" : "a * b + c");
+  }
+  return alias + formula_function("careful_multiply", Op::multiply, {dtype, dtype}, dtype, true) +
+         text("fn careful_add(a: f32, b: f32) -> f32 {\n  return flush({});\n}\n\n",
+              formula(Op::add, dtype, dtype, false)) +
+         text("fn round_to_dtype(x: f32) -> f32 {\n  return {};\n}\n\n", narrow(dtype, "x"));
+}
+
+}  // namespace
+
+int64_t matmul_span(const Step& step) {
+  const int64_t inner = step.count(Role::inner);
+  const int64_t tiles = step.count(Role::batch) * ceil_div(step.count(Role::row), 64) *
+                        ceil_div(step.count(Role::column), 64);
+  if (tiles >= enough_tiles || inner < 512) return inner;
+  return power_of_two_for(inner * tiles / (tune("SPLIT", 4) * enough_tiles), 128, int64_t{1} << 30);
+}
+
+Launch launch_matmul(const Step& step, const Geometry& geometry) {
+  const MatmulTile tile = choose_tile(step);
+  const int64_t threads = tile.lanes[0] * tile.lanes[1];
+  const int64_t inner = step.count(Role::inner);
+  const int64_t wanted_padding = 32 / tile.depth;
+  const int64_t padding = tile.panel_bytes(wanted_padding) <= geometry.shared_bytes ? wanted_padding : 0;
+
+  KernelWriter writer(step, geometry,
+                      {{Role::batch, 1},
+                       {Role::row, vector_width},
+                       {Role::column, vector_width},
+                       {Role::inner, vector_width}});
+  writer.flag("is_ragged", inner % tile.depth != 0);
+  writer.count("depth", tile.depth);
+  writer.count("padding", padding);
+  writer.count("buffers", 2 * tile.panel_bytes(padding) < geometry.shared_bytes ? tune("MM_BUFFERS", 2) : 1);
+  writer.parameter("row_tiles", tile.tiles(step, 0));
+  writer.parameter("column_tiles", tile.tiles(step, 1));
+  writer.parameter("parts", step.parts());
+  writer.parameter("part_length", step.part_length > 0 ? step.part_length : inner);
+  writer.parameter("part_stride", step.part_stride);
+  writer.code(arithmetic(step));
+  for (const int side : {0, 1}) {
+    const int factor = product_of(step).arguments[side];
+    const int64_t panel_blocks = tile.quads(side) * tile.depth / vector_width;
+    writer.count(text("lanes_{}", side), tile.lanes[side]);
+    writer.count(text("blocks_{}", side), tile.blocks[side]);
+    writer.count(text("loads_{}", side), ceil_div(panel_blocks, threads));
+    writer.flag(text("moves_evenly_{}", side), panel_blocks % threads == 0);
+    writer.flag(text("is_inner_fast_{}", side), is_inner_fast(step, side));
+    writer.code(value_function(text("factor_{}", side), step, factor));
+    writer.write_fetch(text("fetch_{}", side), side_roles[side], Role::inner, factor, false);
+  }
+  writer.write_fetch("fetch", Role::row, Role::column, static_cast<int>(step.values.size()) - 1, false);
+  writer.write_store(Role::row, Role::column);
+  return std::move(writer).finish({"matmul", sums_in_tree(step) ? "matmul_tree" : "matmul_running"},
+                                  tile.tiles(step));
+}
+
+}  // namespace wgt::kernels

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "kernels/addressing.hpp"
+
+namespace wgt::kernels {
+
+/// Whether windows can bring what the step reaches of an operand within a binding.
+bool can_window(const Step& step, const Operand& operand, int64_t binding_bytes);
+
+/// The same for all its operands.
+bool can_window(const Step& step, int64_t binding_bytes);
+
+/// Cuts a step that `can_window` into steps whose operands each fit one binding.
+std::vector<Step> cut_into_windows(const Step& step, int64_t binding_bytes);
+
+}  // namespace wgt::kernels

@@ -1,0 +1,69 @@
+#include "ops/exact_check.hpp"
+
+#include <bit>
+
+#include "core/text.hpp"
+#include "device/context.hpp"
+#include "graph/portable.hpp"
+#include "wgtensor/wgtensor.hpp"
+
+namespace wgt::ops {
+namespace {
+
+constexpr int64_t side = 48;
+
+/// Random significands, mostly near 1 where rounding shows. The first rows have any exponent, and
+/// begin with zeros, subnormals, infinities and NaN.
+Array hard_numbers(uint32_t seed, Device device) {
+  constexpr std::array specials{0x00000000U, 0x80000000U, 0x00000001U, 0x807fffffU, 0x00800000U,
+                                0x3f7fffffU, 0x7f7fffffU, 0xff800000U, 0x7f800000U, 0xffc00001U};
+  std::vector<float> numbers;
+  for (uint32_t i = 0; i < side * side; ++i) {
+    uint32_t bits = graph::portable::threefry({i, 0}, {seed, 0});
+    if (i >= side * side / 4) bits = (bits & 0x83ffffffU) | 0x3c000000U;
+    if (i < specials.size() * specials.size()) {
+      bits = specials[seed == 0 ? i / specials.size() : i % specials.size()];
+    }
+    numbers.push_back(std::bit_cast<float>(bits));
+  }
+  return asarray(numbers, {side, side}, Order::row_major, device);
+}
+
+struct Check {
+  std::string_view name;
+  Array (*run)(const Array& a, const Array& b);
+};
+
+constexpr std::array<Check, 8> checks{{
+    {"multiply and add", [](const Array& a, const Array& b) { return (a * b + a) - b; }},
+    {"divide", [](const Array& a, const Array& b) { return a / b; }},
+    {"sqrt", [](const Array& a, const Array& /*b*/) { return sqrt(abs(a)); }},
+    {"exp and log", [](const Array& a, const Array& b) { return exp(a) + log(abs(b)); }},
+    {"sin", [](const Array& a, const Array& /*b*/) { return sin(a); }},
+    {"float16", [](const Array& a, const Array& b) { return astype(a, float16) * astype(b, float16); }},
+    {"sum", [](const Array& a, const Array& b) { return sum(a * b, 1); }},
+    {"matmul", [](const Array& a, const Array& b) { return matmul(a, b.T()); }},
+}};
+
+std::vector<std::byte> result_on(Device device, const Check& check) {
+  const Array result = check.run(hard_numbers(0, device), hard_numbers(1, device));
+  std::vector<std::byte> bytes(result.nbytes());
+  result.download(bytes);
+  return bytes;
+}
+
+}  // namespace
+
+void prove_exact(Device device) {
+  if (device.info().type == DeviceType::host) return;
+  device.context().prove_exact_once([&] {
+    for (const Check& check : checks) {
+      if (result_on(device, check) == result_on(Device::host(), check)) continue;
+      throw DeviceError(text(R"(exact mode: "{}" failed its self-check in {}, so it cannot give the same )"
+                             "bits as other devices; use Device::host() or WGTENSOR_DEVICE=host",
+                             device.info().name, check.name));
+    }
+  });
+}
+
+}  // namespace wgt::ops

@@ -1,0 +1,77 @@
+#include "ops/record.hpp"
+
+#include "core/text.hpp"
+#include "ops/exact_check.hpp"
+#include "wgtensor/error.hpp"
+#include "wgtensor/exact.hpp"
+
+namespace wgt::ops {
+
+using graph::NodeKind;
+using graph::NodePtr;
+
+NodePtr make_node(NodeKind kind, Dtype dtype, const Shape& shape, Op op) {
+  auto node = std::make_shared<graph::Node>(kind, dtype, shape);
+  node->op = op;
+  node->exact = is_exact();
+  return node;
+}
+
+NodePtr constant_node(const Shape& shape, const Scalar& value, Dtype dtype) {
+  auto node = std::make_shared<graph::Node>(NodeKind::constant, dtype, shape);
+  node->constant = encode_element(dtype, value);
+  return node;
+}
+
+Array record(Device device, NodePtr node) {
+  if (node->exact) prove_exact(device);
+  if (node->size == 0) node = constant_node(node->shape, 0, node->dtype);
+  Layout layout = dense_layout(node->shape);
+  return device.context().record(std::move(node), std::move(layout));
+}
+
+Array constant(const Shape& shape, const Scalar& value, Dtype dtype, Device device) {
+  return record(device, constant_node(shape, value, dtype));
+}
+
+Array iota(const Shape& shape, Dtype dtype, Device device) {
+  return record(device, std::make_shared<graph::Node>(NodeKind::iota, dtype, shape));
+}
+
+Array apply_as_is(Op op, Dtype result, std::initializer_list<Array> arguments) {
+  const Array& first = *arguments.begin();
+  NodePtr node = make_node(NodeKind::elementwise, result, first.shape(), op);
+  for (const Array& argument : arguments) {
+    node->inputs.push_back({argument.cell()->node, stretch(argument.layout(), first.shape())});
+  }
+  return record(first.device(), std::move(node));
+}
+
+void check_same_device(std::string_view operation, const Array& a, const Array& b) {
+  if (a.device() == b.device()) return;
+  const DeviceInfo& first = a.device().info();
+  const DeviceInfo& second = b.device().info();
+  throw DeviceError(text(R"({}: the arrays are on two devices, "{}" and "{}"{}; move one with to_device)",
+                         operation, first.name, second.name,
+                         first.name == second.name ? " (another adapter, or other limits)" : ""));
+}
+
+void check_arithmetic(std::string_view operation, Dtype dtype) {
+  if (dtype != float64 && kind_of(dtype) != Kind::complex) return;
+  throw DtypeError(text("{}: {} can be stored, moved and cast, but not computed with; use astype(float32)",
+                        operation, dtype));
+}
+
+void check_fits(std::string_view operation, const Scalar& value, Dtype dtype) {
+  if (fits(value, dtype)) return;
+  throw ValueError(text("{}: {} does not fit in {}; use a wider dtype", operation, value, dtype));
+}
+
+void check_room(std::string_view operation, int64_t bytes, Device device) {
+  const int64_t limit = device.info().limits.max_buffer_bytes;
+  if (bytes <= limit) return;
+  throw MemoryError(text("{}: {} bytes are more than the device's largest buffer, {} bytes; work in pieces",
+                         operation, bytes, limit));
+}
+
+}  // namespace wgt::ops

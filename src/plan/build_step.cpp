@@ -1,0 +1,125 @@
+#include "plan/build_step.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace wgt::plan {
+namespace {
+
+using graph::Node;
+using graph::NodeKind;
+using graph::Op;
+
+/// A product with no more results than this for each batch would leave a tile mostly empty.
+constexpr int64_t max_untiled_results = 64;
+
+/// Copies move bits, so that NaN payloads and subnormals survive and dtypes share pipelines.
+void move_as_bits(Step& step) {
+  if (step.values.size() != 1 || step.values[0].kind == ValueKind::constant) return;
+  if (step.inputs[0].slot == no_slot) return;
+  const Dtype dtype = step.output.dtype;
+  const Dtype bits = find_dtype(Kind::unsigned_integer, itemsize(dtype)).value_or(dtype);
+  step.values[0].dtype = step.inputs[0].dtype = step.output.dtype = bits;
+}
+
+class StepBuilder {
+ public:
+  StepBuilder(const graph::Graph& graph, const Group& group)
+      : graph_(graph), group_(group), value_of_use_(group.uses.size()) {
+    step_.shape = group.shape;
+    step_.roles.assign(group.shape.size(), Role::batch);
+    for (const int64_t axis : group.inner_axes) step_.roles[axis] = Role::inner;
+    step_.output = operand(group.target, group.place);
+  }
+
+  Step build() {
+    std::vector<int> order(group_.uses.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](int index) { return group_.uses[index].entry; });
+    for (const int index : order) value_of_use_[index] = append(group_.uses[index]);
+    step_.keep_only(value_of_use_[0]);
+    move_as_bits(step_);
+
+    const bool reads_more_than_it_writes =
+        step_.count(Role::inner) > 1 && step_.count(Role::row) == 1 && !step_.is_resident();
+    step_.simplify(reads_more_than_it_writes ? step_.largest_input() : step_.output);
+    return std::move(step_);
+  }
+
+ private:
+  Operand operand(int entry, const Layout& map) const {
+    const Node& node = graph_.node(entry);
+    return {entry, node.dtype, padded_strides(map, group_.shape.size()), map.offset, node.size};
+  }
+
+  int append(const Use& use) {
+    const Node& node = graph_.node(use.entry);
+    // A constant's uses are merged whatever their maps, so it is never read from memory.
+    if (node.kind == NodeKind::constant) {
+      return step_.append({.kind = ValueKind::constant, .dtype = node.dtype, .source = use.entry});
+    }
+    if (!use.is_inlined || node.kind == NodeKind::iota) {
+      Operand input = operand(use.entry, use.map);
+      if (use.is_inlined) input.slot = no_slot;
+      return step_.append_load(input);
+    }
+    std::vector<int> arguments;
+    for (const int argument : use.arguments) arguments.push_back(value_of_use_[argument]);
+    if (node.kind == NodeKind::matmul) return append_product(node, arguments);
+    if (node.op == Op::cast) return step_.append_cast(arguments[0], node.dtype, node.exact);
+    const ValueKind kind = node.kind == NodeKind::reduce ? ValueKind::reduce : ValueKind::apply;
+    return step_.append({kind, node.dtype, node.op, node.exact, 0, std::move(arguments)});
+  }
+
+  int append_product(const Node& node, std::vector<int> factors) {
+    const bool is_wide = itemsize(node.dtype) == 8;
+    // Wrapping sums and products have the same low bits whatever the sign and the width.
+    const Dtype dtype =
+        is_floating(node.dtype) || is_wide ? graph::accumulator_of(node.dtype, node.exact) : uint32;
+    for (int& factor : factors) factor = step_.append_cast(factor, dtype, false);
+
+    Value total{ValueKind::product, dtype, Op::add, node.exact, 0, factors};
+    if (is_wide || !assign_tile_roles()) {
+      total.kind = ValueKind::reduce;
+      total.arguments = {step_.append({ValueKind::apply, dtype, Op::multiply, node.exact, 0, factors})};
+    }
+    return step_.append_cast(step_.append(total), node.dtype, node.exact);
+  }
+
+  /// An axis that only the left factor varies along is a row, even if it was a batch.
+  /// Returns false, and changes nothing, if the product is too thin to tile.
+  bool assign_tile_roles() {
+    const std::vector<Role> untiled = step_.roles;
+    const Strides left = padded_strides(group_.factor_maps[0], step_.shape.size());
+    const Strides right = padded_strides(group_.factor_maps[1], step_.shape.size());
+    for (const int64_t axis : step_.axes(Role::batch)) {
+      if (left[axis] != 0 && right[axis] == 0) step_.roles[axis] = Role::row;
+      if (left[axis] == 0 && right[axis] != 0) step_.roles[axis] = Role::column;
+    }
+    const int64_t rows = step_.count(Role::row);
+    const int64_t columns = step_.count(Role::column);
+    if (rows > 1 && columns > 1 && rows * columns > max_untiled_results) return true;
+    step_.roles = untiled;
+    return false;
+  }
+
+  const graph::Graph& graph_;
+  const Group& group_;
+  std::vector<int> value_of_use_;
+  Step step_;
+};
+
+}  // namespace
+
+Step build_step(const graph::Graph& graph, const Group& group) {
+  return StepBuilder(graph, group).build();
+}
+
+Step copy_step(int from, int to, Dtype dtype, int64_t size) {
+  Step step{.shape = size, .roles = {Role::batch}, .output = {to, dtype, 1, 0, size}};
+  step.append_load({from, dtype, 1, 0, size});
+  move_as_bits(step);
+  return step;
+}
+
+}  // namespace wgt::plan

@@ -1,0 +1,290 @@
+#include "plan/fusion.hpp"
+
+#include <algorithm>
+
+#include "plan/ancestry.hpp"
+
+namespace wgt::plan {
+namespace {
+
+using graph::Node;
+using graph::NodeKind;
+
+// These bound the size of a shader, and so the time to compile it. A kernel with a total repeats
+// its expression for many more elements than a plain map does.
+constexpr int max_map_cost = 96;
+constexpr int max_cost_with_total = 40;
+constexpr int max_totals = 4;
+
+/// A group while it grows from its result back toward its inputs.
+struct Growing : Group {
+  int cost = 0;
+  int loads = 0;
+  int totals = 0;
+
+  bool has_product() const { return !factor_maps.empty(); }
+};
+
+/// How a node would join a group.
+struct Inlining {
+  std::vector<Layout> maps;  ///< One for each of its inputs
+  Dims inner_axes;           ///< For a total
+};
+
+struct UseId {
+  int group;
+  int index;
+};
+
+Layout extended(const Layout& layout, const Layout& more) {
+  return {joined(layout.shape, more.shape), joined(layout.strides, more.strides), layout.offset};
+}
+
+Dims long_axes_from(int first, const Shape& shape) {
+  Dims axes;
+  for (int axis = first; axis < shape.size(); ++axis) {
+    if (shape[axis] > 1) axes.push_back(axis);
+  }
+  return axes;
+}
+
+/// Visits the entries from last to first, so that all uses of an entry are known when it is decided.
+class Fusion {
+ public:
+  Fusion(const graph::Graph& graph, const Budget& budget)
+      : graph_(graph),
+        budget_(budget),
+        ancestry_(trace_ancestry(graph, budget)),
+        uses_(graph.size()) {}
+
+  std::vector<Group> run() {
+    for (int entry = graph_.size() - 1; entry >= 0; --entry) {
+      if (graph_.node(entry).is_stored()) continue;
+      if (ancestry_[entry].must_store || !inline_everywhere(entry)) store(entry);
+    }
+    return {std::make_move_iterator(groups_.rbegin()), std::make_move_iterator(groups_.rend())};
+  }
+
+ private:
+  void store(int entry) {
+    const Node& node = graph_.node(entry);
+    if (node.places.empty()) {
+      const Layout whole = dense_layout(node.shape);
+      const UseId root = start_group(entry, whole, entry, whole);
+      // A node always fits a group of its own.
+      apply(root, try_inline(root).value());  // NOLINT(bugprone-unchecked-optional-access)
+      return;
+    }
+    const size_t first = node.inputs.size() - node.places.size();
+    for (size_t i = 0; i < node.places.size(); ++i) {
+      start_group(entry, node.places[i], graph_.inputs(entry)[first + i], node.inputs[first + i].layout);
+    }
+  }
+
+  UseId start_group(int target, const Layout& place, int entry, const Layout& map) {
+    groups_.push_back({{.target = target, .place = place, .shape = place.shape}});
+    const int group = static_cast<int>(groups_.size()) - 1;
+    return {group, add_use(group, entry, map)};
+  }
+
+  std::optional<int> find_use(int group, int entry, const Layout& map) const {
+    const int rank = std::max(groups_[group].shape.size(), map.shape.size());
+    for (const UseId id : uses_[entry]) {
+      if (id.group != group) continue;
+      const Layout& known = use(id).map;
+      if (is_constant(entry) || (known.offset == map.offset &&
+                                 padded_strides(known, rank) == padded_strides(map, rank))) {
+        return id.index;
+      }
+    }
+    return std::nullopt;
+  }
+
+  int add_use(int group, int entry, const Layout& map) {
+    if (const auto known = find_use(group, entry, map)) return *known;
+    std::vector<Use>& uses = groups_[group].uses;
+    const int index = static_cast<int>(uses.size());
+    uses.push_back({.entry = entry, .map = map});
+    uses_[entry].push_back({group, index});
+    if (!is_constant(entry)) ++groups_[group].loads;
+    return index;
+  }
+
+  bool inline_everywhere(int entry) {
+    const std::vector<UseId> uses = uses_[entry];
+    std::vector<Inlining> inlinings;
+    for (const UseId id : uses) {
+      auto inlining = is_worth_inlining(id) ? try_inline(id) : std::nullopt;
+      if (!inlining || !has_room(id, *inlining)) return false;
+      inlinings.push_back(std::move(*inlining));
+    }
+    for (size_t i = 0; i < uses.size(); ++i) apply(uses[i], inlinings[i]);
+    return true;
+  }
+
+  /// Whether computing the entry at this use beats storing it.
+  bool is_worth_inlining(UseId id) const {
+    const auto& [entry, map, is_inlined, arguments] = use(id);
+    const Node& node = graph_.node(entry);
+    const Ancestry& ancestry = ancestry_[entry];
+    if (node.is_generated()) return true;
+    if (uses_[entry].size() == 1) {
+      const int64_t count = element_count(map.shape);
+      if (!is_broadcast(map) && (count == node.size || !ancestry.follows_total)) return true;
+      // A value for each row, such as a mean, can stay in the kernel that holds the row.
+      if (ancestry.resident_length > 0 && count / ancestry.resident_length == node.size) return true;
+    }
+    return ancestry.is_cheap(groups_[id.group].has_product());
+  }
+
+  std::optional<Inlining> try_inline(UseId id) const {
+    const Growing& group = groups_[id.group];
+    const Layout& map = use(id).map;
+    const Node& node = graph_.node(use(id).entry);
+    switch (node.kind) {
+      case NodeKind::constant:
+      case NodeKind::iota: return Inlining{};
+      case NodeKind::elementwise: return inline_elementwise(node, map);
+      case NodeKind::matmul:
+        return group.totals == 0 ? inline_matmul(node, map) : std::nullopt;
+      case NodeKind::reduce:
+        if (group.totals == 0 && !is_broadcast(map)) return inline_reduction(node, map);
+        if (group.has_product() || ancestry_[use(id).entry].resident_length == 0) return std::nullopt;
+        return inline_resident(node, map, group);
+      default: return std::nullopt;
+    }
+  }
+
+  static std::optional<Inlining> inline_elementwise(const Node& node, const Layout& map) {
+    Inlining inlining;
+    for (const graph::Edge& edge : node.inputs) {
+      auto composed = edge.node->kind == NodeKind::constant ? map : compose(map, edge.layout);
+      if (!composed) return std::nullopt;
+      inlining.maps.push_back(std::move(*composed));
+    }
+    return inlining;
+  }
+
+  /// What the group has so far becomes the epilogue of the reduction.
+  static std::optional<Inlining> inline_reduction(const Node& node, const Layout& map) {
+    const Layout& input = node.inputs[0].layout;
+    const int rank = node.shape.size();
+    const auto kept = compose(map, axis_range(input, 0, rank));
+    if (!kept) return std::nullopt;
+    const Layout whole = extended(*kept, axis_range(input, rank, input.shape.size()));
+    return Inlining{{whole}, long_axes_from(map.shape.size(), whole.shape)};
+  }
+
+  static std::optional<Inlining> inline_matmul(const Node& node, const Layout& map) {
+    const int last = node.shape.size() - 1;
+    Inlining inlining;
+    for (const int inner_axis : {last, last - 1}) {
+      Layout factor = node.inputs[inlining.maps.size()].layout;
+      const Layout inner = select_axes(factor, inner_axis);
+      factor.shape = node.shape;
+      factor.strides[inner_axis] = 0;
+      const auto outer = compose(map, factor);
+      if (!outer) return std::nullopt;
+      inlining.maps.push_back(extended(*outer, inner));
+    }
+    inlining.inner_axes = long_axes_from(map.shape.size(), inlining.maps[0].shape);
+    return inlining;
+  }
+
+  /// The axes along which the group repeats the total become the axes that it reduces.
+  std::optional<Inlining> inline_resident(const Node& node, const Layout& map,
+                                          const Growing& group) const {
+    const Layout padded{group.shape, padded_strides(map, group.shape.size()), map.offset};
+    Dims inner_axes;
+    for (const int64_t axis : long_axes_from(0, group.shape)) {
+      if (padded.strides[axis] == 0) inner_axes.push_back(axis);
+    }
+    const Layout& input = node.inputs[0].layout;
+    const Layout row = axis_range(input, node.shape.size(), input.shape.size());
+    const Shape row_shape = select_axes(padded, inner_axes).shape;
+    if (element_count(row_shape) != element_count(row.shape)) return std::nullopt;
+    if (group.totals > 0 ? inner_axes != group.inner_axes : !fits_binding(group, inner_axes)) {
+      return std::nullopt;
+    }
+    auto whole = compose(padded, axis_range(input, 0, node.shape.size()));
+    const auto along = compose(dense_layout(row_shape), row);
+    if (!whole || !along) return std::nullopt;
+    for (int i = 0; i < inner_axes.size(); ++i) whole->strides[inner_axes[i]] = along->strides[i];
+    return Inlining{{*whole}, inner_axes};
+  }
+
+  /// Whether one row of the group's result can be written through one window.
+  bool fits_binding(const Group& group, const Dims& inner_axes) const {
+    const Node& target = graph_.node(group.target);
+    const int64_t span = extent_of(select_axes(group.place, inner_axes)).count();
+    return target.bytes() <= budget_.binding_bytes ||
+           span * itemsize(target.dtype) <= budget_.binding_bytes / 2;
+  }
+
+  bool has_room(UseId id, const Inlining& inlining) const {
+    const Growing& group = groups_[id.group];
+    const int entry = use(id).entry;
+    const Node& node = graph_.node(entry);
+    if (node.is_generated()) return true;
+    int added_loads = -1;
+    for (size_t i = 0; i < inlining.maps.size(); ++i) {
+      const int input = graph_.inputs(entry)[i];
+      if (!is_constant(input) && !find_use(id.group, input, inlining.maps[i])) ++added_loads;
+    }
+    // Each of the entry's uses in this group adds as much.
+    const auto copies = std::ranges::count(uses_[entry], id.group, &UseId::group);
+    const int totals = group.totals + (node.kind == NodeKind::elementwise ? 0 : 1);
+    return group.loads + (copies == 1 ? added_loads : copies * (std::ssize(node.inputs) - 1)) <=
+               budget_.inputs &&
+           totals <= max_totals &&
+           group.cost + copies * primitive(node.op).cost <=
+               (totals > 0 ? max_cost_with_total : max_map_cost);
+  }
+
+  void apply(UseId id, const Inlining& inlining) {
+    Growing& group = groups_[id.group];
+    const int entry = use(id).entry;
+    const Node& node = graph_.node(entry);
+    if (node.kind == NodeKind::reduce || node.kind == NodeKind::matmul) {
+      group.shape = inlining.maps[0].shape;
+      group.inner_axes = inlining.inner_axes;
+      if (node.kind == NodeKind::matmul) group.factor_maps = inlining.maps;
+      ++group.totals;
+    }
+    if (!node.is_generated()) {
+      group.cost += primitive(node.op).cost;
+      --group.loads;
+    }
+    std::vector<int> arguments;
+    for (size_t i = 0; i < inlining.maps.size(); ++i) {
+      arguments.push_back(add_use(id.group, graph_.inputs(entry)[i], inlining.maps[i]));
+    }
+    group.uses[id.index].is_inlined = true;
+    group.uses[id.index].arguments = std::move(arguments);
+  }
+
+  const Use& use(UseId id) const { return groups_[id.group].uses[id.index]; }
+  bool is_constant(int entry) const { return graph_.node(entry).kind == NodeKind::constant; }
+
+  const graph::Graph& graph_;
+  const Budget& budget_;
+  std::vector<Ancestry> ancestry_;
+  std::vector<std::vector<UseId>> uses_;
+  std::vector<Growing> groups_;
+};
+
+}  // namespace
+
+std::vector<Group> fuse(const graph::Graph& graph, const Budget& budget) {
+  return Fusion(graph, budget).run();
+}
+
+Strides padded_strides(const Layout& layout, int rank) {
+  Strides strides = Strides::filled(rank, 0);
+  for (int axis = 0; axis < layout.shape.size(); ++axis) {
+    if (layout.shape[axis] > 1) strides[axis] = layout.strides[axis];
+  }
+  return strides;
+}
+
+}  // namespace wgt::plan

@@ -1,0 +1,98 @@
+#include "plan/plan.hpp"
+
+#include <algorithm>
+
+#include "plan/ancestry.hpp"
+#include "plan/build_step.hpp"
+
+namespace wgt::plan {
+namespace {
+
+using graph::Node;
+using graph::NodeKind;
+
+/// Whether a step could read an element of `entry` that another thread has already replaced.
+bool reads_elsewhere(const Step& step, int entry) {
+  return std::ranges::any_of(step.inputs, [&](const Operand& input) {
+    return input.slot == entry &&
+           (input.strides != step.output.strides || input.offset != step.output.offset ||
+            !step.totals().empty());
+  });
+}
+
+class Planner {
+ public:
+  Planner(const graph::Graph& graph, const Budget& budget)
+      : graph_(graph),
+        groups_(fuse(graph, budget)),
+        survives_(graph.size()),
+        slot_of_(graph.size(), no_slot) {}
+
+  Plan run() {
+    find_survivors();
+    for (const Group& group : groups_) {
+      Step step = build_step(graph_, group);
+      if (graph_.node(group.target).kind == NodeKind::update) prepare_update(group.target, step);
+      append(std::move(step));
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  /// A node outlives the evaluation if a handle holds it, or a node that stays pending.
+  void find_survivors() {
+    std::vector<bool> is_written(graph_.size());
+    for (const Group& group : groups_) is_written[group.target] = true;
+    for (int entry = graph_.size() - 1; entry >= 0; --entry) {
+      if (graph_[entry].held) survives_[entry] = true;
+      if (!survives_[entry] || is_written[entry]) continue;
+      if (!graph_.inputs(entry).empty()) plan_.fused.push_back(entry);
+      for (const int input : graph_.inputs(entry)) survives_[input] = true;
+    }
+  }
+
+  /// An update is always the only wanted entry, so no later step can need the old values.
+  void prepare_update(int update, const Step& step) {
+    const Node& node = graph_.node(update);
+    const int base = graph_.inputs(update)[0];
+    const bool has_memory = graph_.node(base).is_stored() || slot_of_[base] != no_slot;
+    if (has_memory && !survives_[base] && !reads_elsewhere(step, base)) {
+      slot_of_[update] = slot(base);
+      plan_.slots[slot_of_[update]].keeper = update;
+    } else if (!replaces_all(node)) {
+      append(copy_step(base, update, node.dtype, node.size));
+    }
+  }
+
+  void append(Step step) {
+    step.for_each_operand([&](Operand& operand) {
+      if (operand.slot != no_slot) operand.slot = slot(operand.slot);
+    });
+    plan_.steps.push_back(std::move(step));
+  }
+
+  int slot(int entry) {
+    if (slot_of_[entry] == no_slot) {
+      const Node& node = graph_.node(entry);
+      slot_of_[entry] = static_cast<int>(plan_.slots.size());
+      plan_.slots.push_back({.bytes = node.bytes(),
+                             .source = node.is_stored() ? entry : no_entry,
+                             .keeper = !node.is_stored() && survives_[entry] ? entry : no_entry});
+    }
+    return slot_of_[entry];
+  }
+
+  const graph::Graph& graph_;
+  std::vector<Group> groups_;
+  std::vector<bool> survives_;
+  std::vector<int> slot_of_;
+  Plan plan_;
+};
+
+}  // namespace
+
+Plan make_plan(const graph::Graph& graph, const Budget& budget) {
+  return Planner(graph, budget).run();
+}
+
+}  // namespace wgt::plan

@@ -1,0 +1,153 @@
+#include "webgpu/connection.hpp"
+
+#include <utility>
+#include <chrono>
+#include <thread>
+
+#include "core/text.hpp"
+#include "wgtensor/error.hpp"
+
+namespace wgt::webgpu {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Bounds the memory behind a loop that never reads.
+constexpr size_t max_unfinished_batches = 32;
+
+Ticket new_ticket() { return std::make_shared<std::atomic<Outcome>>(Outcome::pending); }
+
+/// Takes over a `new Ticket`.
+void resolve(void* ticket, bool succeeded) {
+  const std::unique_ptr<Ticket> owned(static_cast<Ticket*>(ticket));
+  **owned = succeeded ? Outcome::succeeded : Outcome::failed;
+}
+
+}  // namespace
+
+Connection::Connection(WGPUAdapter adapter, const WGPULimits* limits)
+    : device_(nullptr, api().DeviceRelease), queue_(nullptr, api().QueueRelease) {
+  WGPUDeviceDescriptor descriptor{.requiredLimits = limits};
+  descriptor.deviceLostCallbackInfo = {
+      .mode = WGPUCallbackMode_AllowSpontaneous,
+      .callback = [](const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView message, void* data, void*) {
+        auto& faults = *static_cast<Faults*>(data);
+        const std::scoped_lock lock(faults.mutex);
+        faults.loss = text("the device was lost, and its arrays with it: {}", text_of(message));
+      },
+      .userdata1 = &faults_};
+  descriptor.uncapturedErrorCallbackInfo = {
+      .callback = [](const WGPUDevice*, WGPUErrorType type, WGPUStringView message, void* data, void*) {
+        auto& faults = *static_cast<Faults*>(data);
+        const std::scoped_lock lock(faults.mutex);
+        if (!faults.error.empty()) return;
+        faults.error = text("WebGPU reported an error: {}", text_of(message));
+        faults.is_out_of_memory = type == WGPUErrorType_OutOfMemory;
+      },
+      .userdata1 = &faults_};
+
+  struct Reply {
+    std::atomic<bool> has_come = false;
+    WGPUDevice device = nullptr;
+    std::string message;
+  } reply;
+  const auto receive = [](WGPURequestDeviceStatus, WGPUDevice device, WGPUStringView message, void* data, void*) {
+    auto& received = *static_cast<Reply*>(data);
+    received.device = device;
+    received.message = text_of(message);
+    received.has_come = true;
+  };
+  api().AdapterRequestDevice(
+      adapter, &descriptor,
+      {.mode = WGPUCallbackMode_AllowProcessEvents, .callback = receive, .userdata1 = &reply});
+  while (!reply.has_come) api().InstanceProcessEvents(api().instance);
+  if (reply.device == nullptr) throw DeviceError(text("cannot open the device: {}", reply.message));
+  device_.reset(reply.device);
+  queue_.reset(api().DeviceGetQueue(reply.device));
+}
+
+void Connection::check() {
+  const std::scoped_lock lock(faults_.mutex);
+  if (!faults_.loss.empty()) throw DeviceError(faults_.loss);
+  if (faults_.error.empty()) return;
+  const std::string error = std::exchange(faults_.error, {});
+  if (faults_.is_out_of_memory) throw MemoryError(error);
+  throw DeviceError(error);
+}
+
+Owned<WGPUBuffer> Connection::create_buffer(int64_t bytes, WGPUBufferUsage usage, bool mapped) {
+  const WGPUBufferDescriptor descriptor{
+      .usage = usage, .size = static_cast<uint64_t>(bytes), .mappedAtCreation = mapped ? 1U : 0U};
+  Owned<WGPUBuffer> buffer(api().DeviceCreateBuffer(device(), &descriptor), api().BufferRelease);
+  try {
+    check();
+  } catch (const MemoryError&) {
+    buffer.reset();
+  }
+  return buffer;
+}
+
+void Connection::submit(const std::function<void(WGPUCommandEncoder)>& encode) {
+  while (!batches_.empty() &&
+         (batches_.size() >= max_unfinished_batches || *batches_.front() != Outcome::pending)) {
+    wait_for(batches_.front());
+    batches_.pop_front();
+  }
+  const Owned<WGPUCommandEncoder> encoder(api().DeviceCreateCommandEncoder(device(), nullptr),
+                                          api().CommandEncoderRelease);
+  encode(encoder.get());
+  const Owned<WGPUCommandBuffer> commands(api().CommandEncoderFinish(encoder.get(), nullptr),
+                                          api().CommandBufferRelease);
+  check();
+  const std::array list{commands.get()};
+  api().QueueSubmit(queue(), list.size(), list.data());
+
+  batches_.push_back(new_ticket());
+  const auto finish = [](WGPUQueueWorkDoneStatus status, WGPUStringView, void* ticket, void*) {
+    resolve(ticket, status == WGPUQueueWorkDoneStatus_Success);
+  };
+  api().QueueOnSubmittedWorkDone(queue(), {.mode = WGPUCallbackMode_AllowProcessEvents,
+                                           .callback = finish,
+                                           .userdata1 = new Ticket(batches_.back())});
+}
+
+Ticket Connection::map(WGPUBuffer buffer, WGPUMapMode mode, int64_t bytes) {
+  Ticket ticket = new_ticket();
+  const auto finish = [](WGPUMapAsyncStatus status, WGPUStringView, void* data, void*) {
+    resolve(data, status == WGPUMapAsyncStatus_Success);
+  };
+  api().BufferMapAsync(
+      buffer, mode, 0, static_cast<size_t>(bytes),
+      {.mode = WGPUCallbackMode_AllowProcessEvents, .callback = finish, .userdata1 = new Ticket(ticket)});
+  check();
+  return ticket;
+}
+
+void Connection::process_events() {
+  check();
+  api().InstanceProcessEvents(api().instance);
+  check();
+}
+
+// wgpu-native has no timed wait. Spinning keeps short waits short, and long ones then free the core.
+void Connection::wait_for(const Ticket& ticket) {
+  const auto start = std::chrono::steady_clock::now();
+  while (*ticket == Outcome::pending) {
+    process_events();
+    if (*ticket != Outcome::pending) break;
+    if (std::chrono::steady_clock::now() - start < 2ms) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(20us);
+    }
+  }
+  if (*ticket == Outcome::succeeded) return;
+  check();
+  throw DeviceError("the device did not finish its work");
+}
+
+void Connection::wait_until_idle() {
+  for (; !batches_.empty(); batches_.pop_front()) wait_for(batches_.front());
+}
+
+}  // namespace wgt::webgpu

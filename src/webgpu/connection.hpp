@@ -1,0 +1,58 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <functional>
+#include <mutex>
+
+#include "webgpu/api.hpp"
+
+namespace wgt::webgpu {
+
+/// The outcome of a request. A callback sets it, on whichever thread processes events.
+enum class Outcome : uint8_t { pending, succeeded, failed };
+using Ticket = std::shared_ptr<std::atomic<Outcome>>;
+
+/// An open device and its queue, with their errors turned into exceptions.
+///
+/// wgpu-native aborts the process if it is handed invalid commands or polled after a loss, so every
+/// submit and every poll goes through here.
+class Connection {
+ public:
+  /// With no `limits`, the device gets the specification's defaults.
+  Connection(WGPUAdapter adapter, const WGPULimits* limits);
+
+  WGPUDevice device() const { return device_.get(); }
+  WGPUQueue queue() const { return queue_.get(); }
+
+  /// Throws `DeviceError` if an error was reported since the last check, or the device is lost.
+  void check();
+
+  /// Null if the device has no room.
+  Owned<WGPUBuffer> create_buffer(int64_t bytes, WGPUBufferUsage usage, bool mapped = false);
+
+  /// Submits what `encode` records. Waits first if many batches are unfinished.
+  void submit(const std::function<void(WGPUCommandEncoder)>& encode);
+
+  Ticket map(WGPUBuffer buffer, WGPUMapMode mode, int64_t bytes);
+
+  void process_events();
+  void wait_for(const Ticket& ticket);
+  void wait_until_idle();
+
+ private:
+  struct Faults {
+    std::mutex mutex;
+    std::string error;
+    bool is_out_of_memory = false;
+    std::string loss;
+  };
+
+  // Before the device, whose callbacks write to it.
+  Faults faults_;
+  Owned<WGPUDevice> device_;
+  Owned<WGPUQueue> queue_;
+  std::deque<Ticket> batches_;
+};
+
+}  // namespace wgt::webgpu

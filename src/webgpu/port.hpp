@@ -1,0 +1,90 @@
+#pragma once
+
+#include <array>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "wgtensor/device_info.hpp"
+
+namespace wgt::webgpu {
+
+// Handles that only a port looks into.
+struct Buffer;
+struct Pipeline;
+struct BindGroup;
+
+/// The most bytes of parameters for one dispatch, and for one batch.
+inline constexpr int64_t parameter_window = 8 << 10;
+inline constexpr int64_t parameter_capacity = 256 << 10;
+
+struct BufferRange {
+  Buffer* buffer;
+  int64_t offset;
+  int64_t bytes;
+
+  friend bool operator==(const BufferRange&, const BufferRange&) = default;
+};
+
+struct Dispatch {
+  Pipeline* pipeline;
+  BindGroup* bind_group;
+  uint32_t parameter_offset;
+  std::array<uint32_t, 2> grid;
+};
+
+/// All that the library needs of WebGPU. Work takes effect in the order of these calls, and they
+/// throw `DeviceError` if the implementation reports a fault or the device is lost.
+///
+/// Every shader binds its parameters at 0, its output at 1, and its inputs from 2.
+class Port {
+ public:
+  using Completion = std::function<void(std::exception_ptr)>;
+
+  Port() = default;
+  Port(const Port&) = delete;
+  Port& operator=(const Port&) = delete;
+  virtual ~Port() = default;
+
+  virtual const DeviceInfo& info() const = 0;
+
+  /// Null if the device has no room.
+  virtual Buffer* create_buffer(int64_t bytes) = 0;
+  virtual Pipeline* create_pipeline(std::string_view wgsl, int inputs) = 0;
+  /// Takes the output, then the inputs.
+  virtual BindGroup* create_bind_group(std::span<const BufferRange> ranges) = 0;
+
+  // Work that is already submitted is not disturbed.
+  virtual void destroy(Buffer* buffer) = 0;
+  virtual void destroy(Pipeline* pipeline) = 0;
+  virtual void destroy(BindGroup* bind_group) = 0;
+
+  virtual void submit(std::span<const Dispatch> dispatches, std::span<const std::byte> parameters) = 0;
+
+  /// Fills the start of a buffer. The bytes are copied before it returns.
+  virtual void write(Buffer* buffer, std::span<const std::byte> bytes) = 0;
+
+  /// Fills `destination` and calls `done` within a later `poll`, even if that throws. The buffer
+  /// must not change until then.
+  virtual void read(Buffer* buffer, int64_t offset, std::span<std::byte> destination,
+                    Completion done) = 0;
+
+  /// Advances reads. With `wait`, until they and all submitted work are finished.
+  virtual void poll(bool wait) = 0;
+
+  /// Frees the memory kept for transfers.
+  virtual void release_caches() = 0;
+};
+
+/// The adapters, fastest first. Empty if there is no WebGPU implementation either.
+const std::vector<DeviceInfo>& adapters();
+
+/// Why `adapters()` is empty.
+std::string why_no_adapter();
+
+/// Opens one of `adapters()`, with all its limits or with the specification's defaults.
+std::unique_ptr<Port> open_port(size_t adapter, bool default_limits);
+
+}  // namespace wgt::webgpu

@@ -1,0 +1,130 @@
+#include "report.hpp"
+
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+#include "accuracy.hpp"
+
+namespace wgt::tools {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json to_json(const DeviceInfo& info) {
+  Json json{{"name", info.name},
+            {"backend", info.backend},
+            {"driver", info.driver},
+            {"type", to_string(info.type)},
+            {"features", info.features}};
+  if (info.type == DeviceType::host) return json;
+  const Limits& limits = info.limits;
+  json["limits"] = {{"max_buffer_bytes", limits.max_buffer_bytes},
+                    {"max_binding_bytes", limits.max_binding_bytes},
+                    {"max_storage_buffers", limits.max_storage_buffers},
+                    {"max_workgroup_bytes", limits.max_workgroup_bytes},
+                    {"max_workgroup_threads", limits.max_workgroup_threads},
+                    {"max_workgroups_per_dimension", limits.max_workgroups_per_dimension}};
+  return json;
+}
+
+void print_json(const Json& json) { std::puts(json.dump(2).c_str()); }
+
+void print_title(const DeviceInfo& info) {
+  std::printf("%s (%s, %s) %s\n", info.name.c_str(), info.backend.c_str(),
+              std::string(to_string(info.type)).c_str(), info.driver.c_str());
+}
+
+void print_row(const Timing& timing, double copy_rate) {
+  std::printf("%-30s %-28s ", timing.name.c_str(), timing.shape.c_str());
+  if (!timing.failure.empty()) {
+    std::printf("FAILED: %s\n", timing.failure.c_str());
+  } else if (timing.flops > 0) {
+    std::printf("%9.3f %9.2f TFLOP/s\n", timing.milliseconds, timing.teraflops_per_second());
+  } else {
+    std::printf("%9.3f %9.1f GB/s    %6.0f%%\n", timing.milliseconds, timing.gigabytes_per_second(),
+                100 * timing.gigabytes_per_second() / copy_rate);
+  }
+  std::fflush(stdout);
+}
+
+Json to_json(const Timing& timing, double copy_rate) {
+  Json json{{"name", timing.name}, {"shape", timing.shape}, {"correct", timing.failure.empty()}};
+  if (!timing.failure.empty()) {
+    json["failure"] = timing.failure;
+    return json;
+  }
+  json["milliseconds"] = timing.milliseconds;
+  if (timing.flops > 0) {
+    json["teraflops_per_second"] = timing.teraflops_per_second();
+  } else {
+    json["gigabytes_per_second"] = timing.gigabytes_per_second();
+    json["share_of_copy"] = timing.gigabytes_per_second() / copy_rate;
+  }
+  return json;
+}
+
+}  // namespace
+
+void report_devices(Format format) {
+  Json list = Json::array();
+  for (const DeviceInfo& info : devices()) {
+    list.push_back(to_json(info));
+    if (format == Format::json) continue;
+    std::printf("%zu: ", list.size() - 1);
+    print_title(info);
+    if (info.type == DeviceType::host) continue;
+    std::printf("   %-30s", "features");
+    for (const std::string& feature : info.features) std::printf(" %s", feature.c_str());
+    std::printf("\n");
+    for (const auto& [name, value] : list.back()["limits"].items()) {
+      std::printf("   %-30s %s\n", name.c_str(), value.dump().c_str());
+    }
+  }
+  if (format == Format::json) print_json(list);
+}
+
+bool report_speed(Device device, const BenchOptions& options, Format format) {
+  const std::vector<BenchCase> cases = select_cases(options);
+  if (format == Format::table) {
+    print_title(device.info());
+    std::printf("%-30s %-28s %9s %9s %15s\n", "case", "shape", "ms", "rate", "of a copy");
+  }
+  Json rows = Json::array();
+  bool passed = true;
+  double copy_rate = 0;
+  for (const BenchCase& bench_case : cases) {
+    const Timing timing = measure(bench_case, device);
+    if (rows.empty()) copy_rate = timing.gigabytes_per_second();
+    passed = passed && timing.failure.empty();
+    rows.push_back(to_json(timing, copy_rate));
+    if (format == Format::table) print_row(timing, copy_rate);
+  }
+  if (format == Format::json) print_json({{"device", to_json(device.info())}, {"cases", rows}});
+  return passed;
+}
+
+bool report_accuracy(Device device, int64_t samples, Format format) {
+  if (format == Format::table) {
+    print_title(device.info());
+    std::printf("%-20s %9s  %s\n", "function", "worst ULP", "at");
+  }
+  Json rows = Json::array();
+  bool passed = true;
+  for (const MathFunction& function : math_functions()) {
+    const WorstError worst = worst_error(function, device, samples);
+    passed = passed && worst.ulps <= function.bound;
+    const std::string name = std::string(function.exact ? "exact " : "") + function.name;
+    Json arguments{worst.a};
+    if (function.pairing != Pairing::none) arguments.push_back(worst.b);
+    rows.push_back({{"name", name}, {"worst_ulps", worst.ulps}, {"at", arguments}});
+    if (format == Format::table) {
+      std::printf("%-20s %9.2f  %s\n", name.c_str(), worst.ulps, arguments.dump().c_str());
+    }
+  }
+  if (format == Format::json) {
+    print_json({{"device", to_json(device.info())}, {"samples", samples}, {"functions", rows}});
+  }
+  return passed;
+}
+
+}  // namespace wgt::tools
