@@ -17,8 +17,8 @@ using wgt::Slice;
 
 constexpr int64_t folds = 5;
 constexpr int64_t max_classes = 10000;
-constexpr int64_t hidden_units = 128;
-constexpr int steps = 300;
+constexpr int64_t hidden_units = 64;
+constexpr int steps = 150;
 constexpr double learning_rate = 0.1;
 constexpr double momentum = 0.9;
 
@@ -114,7 +114,7 @@ void run(const char* samples_path, const char* labels_path) {
   Network network{{random, x.shape()[1], hidden_units}, {random, hidden_units, classes}};
   for (int step = 1; step <= steps; ++step) {
     const Array loss = network.train(x, targets);
-    if (step == 1 || step % 50 == 0) {
+    if (step == 1 || step % 25 == 0) {
       std::printf("step %3d/%d  loss %.4f\n", step, steps, loss.item<double>());
       std::fflush(stdout);
     }

@@ -35,8 +35,8 @@ std::string address(const std::string& name, std::string_view down, std::string_
 
 KernelWriter::KernelWriter(const Step& step, const Geometry& geometry, const std::map<Role, int>& widths)
     : step_(step), geometry_(geometry), widths_(widths) {
-  parameter_fields_ = "  one: f32,\n  negative_zero: f32,\n";
-  launch_.parameters = {std::bit_cast<uint32_t>(1.0F), std::bit_cast<uint32_t>(-0.0F)};
+  parameter_fields_ = "  one: f32,\n  minus_one: f32,\n  negative_zero: f32,\n";
+  launch_.parameters = {std::bit_cast<uint32_t>(1.0F), std::bit_cast<uint32_t>(-1.0F), std::bit_cast<uint32_t>(-0.0F)};
   declare_constants();
   bind_output();
   for (int index = 0; index < std::ssize(step.inputs); ++index) bind_input(index);

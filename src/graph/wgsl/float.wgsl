@@ -1,13 +1,14 @@
 // float32 arithmetic. Subnormals may flush to zero here, but not in comparisons.
 
 // A compiler may contract or reorder `a * b + c`, which would make the bits depend on fusion. It
-// cannot see through these two parameters, and each function is still one instruction.
+// cannot see through these parameters, and each function is still one instruction.
 fn add(a: f32, b: f32) -> f32 {
   return fma(a, params.one, b);
 }
 
+// Not `-b * one`: Mesa would cancel it against the `b * one` of an earlier sum.
 fn sub(a: f32, b: f32) -> f32 {
-  return fma(-b, params.one, a);
+  return fma(b, params.minus_one, a);
 }
 
 fn mul(a: f32, b: f32) -> f32 {
@@ -121,10 +122,14 @@ fn rsqrt_f32(x: f32) -> f32 {
 // The hardware's error grows with the argument, so it gets only the fraction.
 fn exp_f32(x: f32) -> f32 {
   let bounded = clamp(x, -exp_limit, exp_limit);
-  let shifted = add(mul(bounded, log2_e), integer_shift);
+  let shifted = fma(bounded, log2_e, integer_shift);
   let n = sub(shifted, integer_shift);
-  let r = sub(sub(bounded, mul(n, ln2_high)), mul(n, ln2_low));
-  return select(scale_by_power(exp2(mul(r, log2_e)), shifted_integer(shifted)), x, is_nan(x));
+  let r = fma(n, -ln2_low, sub(bounded, n * ln2_high));
+  // Two factors reach past both ends of the range, where one power of two could not.
+  let half = shifted_integer(shifted) >> 1u;
+  let power = bitcast<f32>(bitcast<i32>(exp2(r * log2_e)) + (half << 23u));
+  let result = mul(power, bitcast<f32>((shifted_integer(shifted) - half + 127) << 23u));
+  return select(result, x, is_nan(x));
 }
 
 fn tan_f32(x: f32) -> f32 {
@@ -187,35 +192,45 @@ fn pow_f32(x: f32, y: f32) -> f32 {
   return select(bitcast<f32>(result), 1.0f, is_one);
 }
 
-// The exact remainder with the sign of `a`. WGSL's % rounds the quotient first.
-fn fmod_f32(a: f32, b: f32) -> f32 {
-  if (is_nan(b) | (magnitude_bits(a) >= infinity_bits) | (biased_exponent(b) == 0)) {
-    return from_bits(nan_bits);
-  }
-  if (magnitude_bits(a) < magnitude_bits(b)) {
-    return a;
-  }
+fn has_no_remainder(a: f32, b: f32) -> bool {
+  return is_nan(b) | (magnitude_bits(a) >= infinity_bits) | (biased_exponent(b) == 0);
+}
+
+// What is left of |a| by a smaller |b|, exactly, in units of the last place of `b`.
+// WGSL's % rounds the quotient first.
+fn rest_in_last_places(a: f32, b: f32) -> u32 {
   var rest = significand(a) % significand(b);
   for (var left = biased_exponent(a) - biased_exponent(b); left > 0; left -= 8) {
     rest = (rest << u32(min(left, 8))) % significand(b);
   }
-  return copy_sign(select(scale_by_power(f32(rest), biased_exponent(b) - 150), 0.0f, rest == 0u), a);
-}
-
-fn needs_wrap(rest: f32, divisor: f32) -> bool {
-  return (magnitude_bits(rest) != 0u) & (sign_bits(rest) != sign_bits(divisor));
+  return rest;
 }
 
 fn remainder_f32(a: f32, b: f32) -> f32 {
-  let rest = fmod_f32(a, b);
-  return copy_sign(select(rest, add(rest, b), needs_wrap(rest, b)), b);
+  if (has_no_remainder(a, b)) {
+    return from_bits(nan_bits);
+  }
+  let wraps = sign_bits(a) != sign_bits(b);
+  if (magnitude_bits(a) < magnitude_bits(b)) {
+    return copy_sign(select(a, add(a, b), wraps & (magnitude_bits(a) != 0u)), b);
+  }
+  let rest = rest_in_last_places(a, b);
+  let size = scale_by_power(f32(select(rest, significand(b) - rest, wraps)), biased_exponent(b) - 150);
+  return copy_sign(select(size, 0.0f, rest == 0u), b);
 }
 
 // Not floor(a / b), which is one too large when the quotient rounds up to a whole number.
 fn floor_divide_f32(a: f32, b: f32) -> f32 {
   let quotient = divide_f32(a, b);
-  let rest = fmod_f32(a, b);
-  let truncated = divide_f32(sub(a, rest), b);
-  let whole = sub(finish_rounding(round(truncated), truncated), f32(needs_wrap(rest, b)));
-  return select(copy_sign(whole, quotient), quotient, biased_exponent(b) == 0);
+  if (has_no_remainder(a, b)) {
+    return select(from_bits(nan_bits), quotient, biased_exponent(b) == 0);
+  }
+  var whole = 0.0f;
+  var rest = magnitude_bits(a);
+  if (magnitude_bits(a) >= magnitude_bits(b)) {
+    rest = rest_in_last_places(a, b);
+    whole = round(sub(abs_f32(quotient), f32(rest) / f32(significand(b))));
+  }
+  let sign = sign_bits(a) ^ sign_bits(b);
+  return flip_sign(add(whole, f32((sign != 0u) & (rest != 0u))), sign);
 }
