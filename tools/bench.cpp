@@ -81,15 +81,13 @@ void measure_transfer(Work work, const Array& x, Timing& timing) {
 
 void measure_compute(const BenchCase& bench_case, const Inputs& inputs, Timing& timing) {
   const ExactScope mode(bench_case.exact);
-  {
-    const Array result = bench_case.run(inputs);
-    eval(result);
-    if (!matches_host(bench_case, inputs, result)) timing.failure = "the result differs from the host's";
-    timing.bytes = static_cast<double>(result.nbytes());
-    if (bench_case.is_product) timing.flops = 2 * static_cast<double>(result.size() * inputs[0].shape().back());
-  }
-  for (const Array& input : inputs) timing.bytes += static_cast<double>(input.nbytes());
   timing.milliseconds = time_calls(inputs[0].device(), [&] { eval(bench_case.run(inputs)); });
+  const Array result = bench_case.run(inputs);
+  eval(result);
+  if (!matches_host(bench_case, inputs, result)) timing.failure = "the result differs from the host's";
+  timing.bytes = static_cast<double>(result.nbytes());
+  for (const Array& input : inputs) timing.bytes += static_cast<double>(input.nbytes());
+  if (bench_case.is_product) timing.flops = 2 * static_cast<double>(result.size() * inputs[0].shape().back());
 }
 
 }  // namespace

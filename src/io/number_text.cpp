@@ -39,8 +39,8 @@ Digits shortest_digits(double value, Dtype dtype, bool scientific, int max_decim
   double rounded = value;
   for (; decimals < 17; ++decimals) {
     const std::string printed = print(value, std::chars_format::scientific, decimals);
-    std::from_chars(printed.data(), printed.data() + printed.size(), rounded);
-    if (convert(rounded, dtype).real() == value) break;
+    const auto parsed = std::from_chars(printed.data(), printed.data() + printed.size(), rounded);
+    if (parsed.ec == std::errc() && convert(rounded, dtype).real() == value) break;
   }
   if (!scientific) decimals -= digits_of(rounded, std::chars_format::scientific, decimals).exponent.value_or(0);
   Digits digits = digits_of(decimals > max_decimals ? value : rounded,

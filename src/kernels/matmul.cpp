@@ -14,8 +14,10 @@ using plan::Value;
 
 constexpr std::array side_roles{Role::row, Role::column};
 
-/// About as many workgroups as keep a large GPU busy.
-constexpr int64_t enough_tiles = 128;
+// About what keeps a large GPU busy. With fewer results, the inner axis is split into parts.
+constexpr int64_t enough_tiles = 200;
+constexpr int64_t enough_results = 1 << 19;
+constexpr int64_t least_span = 128;
 
 /// The constants of matmul.wgsl. A thread has `blocks[0]` by `blocks[1]` blocks of 4 by 4 results.
 struct MatmulTile {
@@ -45,19 +47,21 @@ MatmulTile choose_tile(const Step& step) {
   if (const int64_t code = tune("MM", 0); code != 0) {
     return {{code / 1000000, code / 10000 % 100}, {code / 1000 % 10, code / 100 % 10}, code % 100};
   }
-  const int64_t rows = step.count(Role::row);
-  const int64_t columns = step.count(Role::column);
-  MatmulTile tile{.lanes = {power_of_two_for(ceil_div(rows, vector_width), 4, 16),
-                            power_of_two_for(ceil_div(columns, vector_width), 8, 16)},
-                  .blocks = {1, 1}};
-  if (sums_in_tree(step)) return tile;
-  for (const int side : {1, 0}) {
-    MatmulTile larger = tile;
-    larger.blocks[side] = 2;
-    const bool is_filled = larger.tiles(step, side) < tile.tiles(step, side);
-    if (is_filled && larger.tiles(step) >= enough_tiles) tile = larger;
+  const auto fitted = [&](int64_t lanes, int64_t blocks) {
+    MatmulTile tile{};
+    for (const int side : {0, 1}) {
+      const int64_t quads = ceil_div(step.count(side_roles[side]), vector_width);
+      tile.blocks[side] = quads > lanes ? blocks : 1;
+      tile.lanes[side] = power_of_two_for(quads, side == 0 ? 4 : 8, lanes);
+    }
+    return tile;
+  };
+  if (sums_in_tree(step)) return fitted(16, 1);
+  // The largest tile that leaves enough of them.
+  for (const MatmulTile& tile : {fitted(16, 2), fitted(8, 2)}) {
+    if (tile.tiles(step) >= tune("ENOUGH", enough_tiles)) return tile;
   }
-  return tile;
+  return fitted(8, 1);
 }
 
 /// Whether the memory behind a factor runs along the inner axes.
@@ -87,10 +91,9 @@ std::string arithmetic(const Step& step) {
 
 int64_t matmul_span(const Step& step) {
   const int64_t inner = step.count(Role::inner);
-  const int64_t tiles = step.count(Role::batch) * ceil_div(step.count(Role::row), 64) *
-                        ceil_div(step.count(Role::column), 64);
-  if (tiles >= enough_tiles || inner < 512) return inner;
-  return power_of_two_for(inner * tiles / (tune("SPLIT", 4) * enough_tiles), 128, int64_t{1} << 30);
+  const int64_t results = step.count(Role::batch) * step.count(Role::row) * step.count(Role::column);
+  if (results >= enough_results || inner < 2 * least_span) return inner;
+  return power_of_two_for(inner / (tune("SPLIT", 4) * enough_results / results), tune("LEAST", least_span), int64_t{1} << 30);
 }
 
 Launch launch_matmul(const Step& step, const Geometry& geometry) {

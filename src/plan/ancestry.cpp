@@ -70,7 +70,7 @@ std::vector<Ancestry> trace_ancestry(const graph::Graph& graph, const Budget& bu
       }
       continue;
     }
-    own.cost = primitive(node.op).cost;
+    own.cost = cost_of(node);
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       const graph::Edge& edge = node.inputs[i];
       const bool is_repeat =
@@ -79,6 +79,11 @@ std::vector<Ancestry> trace_ancestry(const graph::Graph& graph, const Budget& bu
     }
   }
   return ancestry;
+}
+
+int cost_of(const Node& node) {
+  const int cost = primitive(node.op).cost;
+  return node.exact && !primitive(node.op).wgsl.exact.empty() ? 3 * cost : cost;
 }
 
 bool replaces_all(const Node& update) {

@@ -237,7 +237,7 @@ class Fusion {
     return group.loads + (copies == 1 ? added_loads : copies * (std::ssize(node.inputs) - 1)) <=
                budget_.inputs &&
            totals <= max_totals &&
-           group.cost + copies * primitive(node.op).cost <=
+           group.cost + copies * cost_of(node) <=
                (totals > 0 ? max_cost_with_total : max_map_cost);
   }
 
@@ -252,7 +252,7 @@ class Fusion {
       ++group.totals;
     }
     if (!node.is_generated()) {
-      group.cost += primitive(node.op).cost;
+      group.cost += cost_of(node);
       --group.loads;
     }
     std::vector<int> arguments;

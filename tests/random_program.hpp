@@ -1,0 +1,18 @@
+#pragma once
+
+#include <wgtensor/array.hpp>
+
+namespace wgt::test {
+
+struct ProgramResult {
+  std::vector<Array> arrays;  ///< The handles that are alive at the end
+  std::string trace;
+};
+
+/// Runs a seeded random mix of views, expressions, reductions, products, joins, writes and
+/// evaluations on the default device. Its inputs have about `size` elements.
+///
+/// Every operation in it gives the same bits on all devices in the present mode.
+ProgramResult run_random_program(uint32_t seed, int64_t size);
+
+}  // namespace wgt::test

@@ -1,0 +1,49 @@
+#include "random_program.hpp"
+
+#include <cfloat>
+
+#include "support.hpp"
+
+namespace wgt::test {
+namespace {
+
+/// `--gtest_random_seed=N` tries other programs.
+void compare_programs(uint32_t first_seed, int count, int64_t size) {
+  const Device device = default_device();
+  first_seed += 1000 * GTEST_FLAG_GET(random_seed);
+  for (uint32_t seed = first_seed; seed < first_seed + count; ++seed) {
+    set_default_device(Device::host());
+    const ProgramResult expected = run_random_program(seed, size);
+    set_default_device(device);
+    SCOPED_TRACE(testing::Message() << "seed " << seed << "\n" << expected.trace);
+    const ProgramResult found = run_random_program(seed, size);
+    for (size_t i = found.arrays.size(); i-- > 0;) {
+      // Outside exact mode a matrix product's zero may have either sign, and subnormals may flush.
+      ASSERT_TRUE(matches(found.arrays[i], expected.arrays[i], is_exact() ? 0 : 0x1p-60, FLT_MIN * 0x1p60)) << i;
+    }
+  }
+}
+
+class RandomPrograms : public OnTarget {
+ protected:
+  static void compare(uint32_t family) {
+    const uint32_t first = family * 500 + static_cast<uint32_t>(GetParam()) * 100;
+    if (GetParam() == Target::tiny_limits) {
+      compare_programs(first, 12, 90000);
+    } else {
+      compare_programs(first, 14, 200);
+      compare_programs(first + 50, 8, 30000);
+    }
+  }
+};
+RUN_ON(RandomPrograms, Target::gpu, Target::default_limits, Target::tiny_limits);
+
+TEST_P(RandomPrograms, MatchTheHost) { compare(0); }
+
+TEST_P(RandomPrograms, MatchTheHostInExactMode) {
+  const ExactScope exact;
+  compare(1);
+}
+
+}  // namespace
+}  // namespace wgt::test
