@@ -32,8 +32,9 @@ Data load_data(const char* samples_path, const char* labels_path) {
   const Array labels = wgt::astype(wgt::load(labels_path), wgt::float32);
   const int64_t count = labels.size();
   if (samples.ndim() == 0 || samples.shape()[0] != count || count < folds) {
-    throw wgt::ValueError("there must be one label for each of at least five samples, but the shapes are " +
-                          to_string(samples.shape()) + " and " + to_string(labels.shape()));
+    throw wgt::ValueError(
+        "there must be one label for each of at least five samples, but the shapes are " +
+        to_string(samples.shape()) + " and " + to_string(labels.shape()));
   }
   if (!wgt::all(wgt::isfinite(samples))) throw wgt::ValueError("the samples hold NaN or infinity");
   if (!wgt::all(labels == wgt::floor(labels) && labels >= 0 && labels < max_classes)) {
@@ -46,12 +47,14 @@ Array held_out_part(const Array& x) { return x[Slice{.step = folds}]; }
 
 Array training_part(const Array& x) {
   std::vector<Array> parts;
-  for (int64_t fold = 1; fold < folds; ++fold) parts.push_back(x[Slice{.start = fold, .step = folds}]);
+  for (int64_t fold = 1; fold < folds; ++fold)
+    parts.push_back(x[Slice{.start = fold, .step = folds}]);
   return wgt::concat(parts);
 }
 
 struct Parameter {
-  explicit Parameter(const Array& initial) : value(initial), velocity(wgt::zeros(initial.shape())) {}
+  explicit Parameter(const Array& initial)
+      : value(initial), velocity(wgt::zeros(initial.shape())) {}
 
   void descend(const Array& gradient) {
     velocity = velocity * momentum + gradient;
@@ -108,7 +111,8 @@ void run(const char* samples_path, const char* labels_path) {
   const int64_t classes = wgt::max(labels).item<int64_t>() + 1;
   const Array x = training_part(scaled);
   const Array targets = wgt::expand_dims(training_part(labels), 1) == wgt::arange(classes);
-  std::printf("training on %s, for %d classes\n", to_string(x.shape()).c_str(), static_cast<int>(classes));
+  std::printf("training on %s, for %d classes\n", to_string(x.shape()).c_str(),
+              static_cast<int>(classes));
 
   wgt::random::Generator random(0);
   Network network{{random, x.shape()[1], hidden_units}, {random, hidden_units, classes}};
@@ -124,7 +128,8 @@ void run(const char* samples_path, const char* labels_path) {
   const auto accuracy = wgt::mean(is_right).item<double>();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   std::printf("time: %.2f s\n", elapsed.count());
-  std::printf("held-out accuracy: %.1f%% of %d samples\n", 100 * accuracy, static_cast<int>(is_right.size()));
+  std::printf("held-out accuracy: %.1f%% of %d samples\n", 100 * accuracy,
+              static_cast<int>(is_right.size()));
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ TEST_P(Accuracy, EveryFunctionIsWithinItsBound) {
 }
 
 TEST_P(Accuracy, TheMeasurementSeesAWrongFunction) {
-  const tools::MathFunction skewed{"skewed", [](const Array& a, const Array&) { return a * (1 + 0x1p-20); },
+  const tools::MathFunction skewed{"skewed",
+                                   [](const Array& a, const Array&) { return a * (1 + 0x1p-20); },
                                    [](double a, double) { return a; }};
   EXPECT_NEAR(tools::worst_error(skewed, device(), 1 << 12).ulps, 16, 0.5);
 }

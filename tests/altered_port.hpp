@@ -11,7 +11,8 @@ namespace wgt::test {
 /// The real port, with limits and faults that a test chooses.
 class AlteredPort final : public webgpu::Port {
  public:
-  explicit AlteredPort(const Limits& limits = {}) : port_(webgpu::open_port(0, true)), info_(port_->info()) {
+  explicit AlteredPort(const Limits& limits = {})
+      : port_(webgpu::open_port(0, true)), info_(port_->info()) {
     info_.limits = limits;
   }
 
@@ -40,7 +41,8 @@ class AlteredPort final : public webgpu::Port {
 
   webgpu::BindGroup* create_bind_group(std::span<const webgpu::BufferRange> ranges) override {
     for (const webgpu::BufferRange& range : ranges) {
-      if (range.bytes > info_.limits.max_binding_bytes) throw DeviceError("a binding passes the limit");
+      if (range.bytes > info_.limits.max_binding_bytes)
+        throw DeviceError("a binding passes the limit");
     }
     return port_->create_bind_group(ranges);
   }
@@ -53,17 +55,22 @@ class AlteredPort final : public webgpu::Port {
   void destroy(webgpu::Pipeline* pipeline) override { port_->destroy(pipeline); }
   void destroy(webgpu::BindGroup* group) override { port_->destroy(group); }
 
-  void submit(std::span<const webgpu::Dispatch> dispatches, std::span<const std::byte> parameters) override {
+  void submit(std::span<const webgpu::Dispatch> dispatches,
+              std::span<const std::byte> parameters) override {
     if (fails_to_submit) throw DeviceError("the device was lost");
     for (const webgpu::Dispatch& dispatch : dispatches) {
-      if (dispatch.grid[0] > info_.limits.max_workgroups_per_dimension) throw DeviceError("a grid is too wide");
+      if (dispatch.grid[0] > info_.limits.max_workgroups_per_dimension)
+        throw DeviceError("a grid is too wide");
     }
     port_->submit(dispatches, parameters);
   }
 
-  void write(webgpu::Buffer* buffer, std::span<const std::byte> bytes) override { port_->write(buffer, bytes); }
+  void write(webgpu::Buffer* buffer, std::span<const std::byte> bytes) override {
+    port_->write(buffer, bytes);
+  }
 
-  void read(webgpu::Buffer* buffer, int64_t offset, std::span<std::byte> destination, Completion done) override {
+  void read(webgpu::Buffer* buffer, int64_t offset, std::span<std::byte> destination,
+            Completion done) override {
     port_->read(buffer, offset, destination, std::move(done));
   }
 

@@ -11,7 +11,9 @@ namespace fs = std::filesystem;
 
 class BadInput : public OnGpu {
  protected:
-  void TearDown() override { EXPECT_TRUE(holds(asarray({1.0}) + 1, {2})) << "the device stays usable"; }
+  void TearDown() override {
+    EXPECT_TRUE(holds(asarray({1.0}) + 1, {2})) << "the device stays usable";
+  }
 };
 
 TEST_F(BadInput, Shapes) {
@@ -22,7 +24,8 @@ TEST_F(BadInput, Shapes) {
   EXPECT_ERROR(ShapeError, reshape(x, {-1, -1}), "more than one");
   EXPECT_ERROR(ShapeError, reshape(zeros(0), {0, -1}), "reshape");
   EXPECT_ERROR(ShapeError, broadcast_to(x, 3), "(2, 3)", "(3,)");
-  EXPECT_ERROR(ShapeError, matmul(ones({32, 784}), ones({128, 10})), "(32, 784)", "784 and 128 differ");
+  EXPECT_ERROR(ShapeError, matmul(ones({32, 784}), ones({128, 10})), "(32, 784)",
+               "784 and 128 differ");
   EXPECT_ERROR(ShapeError, matmul(ones({2, 1, 1}), ones({3, 1, 1})), "batch", "(2,)", "(3,)");
   EXPECT_ERROR(ShapeError, matmul(x, ones({})), "no axes");
   EXPECT_ERROR(ShapeError, dot(x, x), "matmul");
@@ -81,7 +84,8 @@ class BadFile : public BadInput {
   }
 
   std::string with_header(std::string_view header) const {
-    return write(text("\x93NUMPY{}{}{}", std::string{1, 0, static_cast<char>(header.size()), 0}, header, "12345678"));
+    return write(text("\x93NUMPY{}{}{}", std::string{1, 0, static_cast<char>(header.size()), 0},
+                      header, "12345678"));
   }
 
   fs::path folder = fs::path(testing::TempDir()) / text("wgtensor_{}", getpid());
@@ -92,12 +96,16 @@ TEST_F(BadFile, EveryTruncationIsRefused) {
   save(path, ones({2, 3}));
   for (auto size = static_cast<int64_t>(fs::file_size(path)) - 1; size >= 0; --size) {
     fs::resize_file(path, size);
-    EXPECT_ERROR(FileError, load(path), "x.npy", size > 5 ? "cut short" : size > 0 ? "not a .npy" : "empty");
+    EXPECT_ERROR(FileError, load(path), "x.npy",
+                 size > 5   ? "cut short"
+                 : size > 0 ? "not a .npy"
+                            : "empty");
   }
 }
 
 TEST_F(BadFile, Headers) {
-  EXPECT_EQ(load(with_header(R"({"shape":(2L,),"fortran_order":False,"descr":"<i4"})")).shape(), Shape{2});
+  EXPECT_EQ(load(with_header(R"({"shape":(2L,),"fortran_order":False,"descr":"<i4"})")).shape(),
+            Shape{2});
   const auto with_shape = [&](std::string_view shape) {
     return with_header(text("{'descr': '<f4', 'fortran_order': False, 'shape': {}}", shape));
   };

@@ -56,7 +56,8 @@ TEST_P(Creation, RandomNumbersHaveTheirMoments) {
 // The known answers that Random123 publishes for Threefry-2x32-20.
 TEST(Threefry, MatchesItsReference) {
   EXPECT_EQ(graph::portable::threefry({0, 0}, {0, 0}), 0x6b200159U);
-  EXPECT_EQ(graph::portable::threefry({0x243f6a88, 0x85a308d3}, {0x13198a2e, 0x03707344}), 0xc4923a9cU);
+  EXPECT_EQ(graph::portable::threefry({0x243f6a88, 0x85a308d3}, {0x13198a2e, 0x03707344}),
+            0xc4923a9cU);
 }
 
 using Generated = OnGpu;

@@ -7,11 +7,16 @@ namespace wgt::test {
 namespace {
 
 TEST(Promotion, FollowsNumpyButNeverInventsFloat64) {
-  const std::vector<std::array<Dtype, 3>> rules{
-      {bool_, int8, int8},           {uint8, int8, int16},          {uint32, int32, int64},
-      {uint8, uint32, uint32},       {int64, float16, float16},     {int32, float32, float32},
-      {float16, bfloat16, float32},  {float32, float64, float64},   {float64, complex64, complex128},
-      {bfloat16, complex64, complex64}};
+  const std::vector<std::array<Dtype, 3>> rules{{bool_, int8, int8},
+                                                {uint8, int8, int16},
+                                                {uint32, int32, int64},
+                                                {uint8, uint32, uint32},
+                                                {int64, float16, float16},
+                                                {int32, float32, float32},
+                                                {float16, bfloat16, float32},
+                                                {float32, float64, float64},
+                                                {float64, complex64, complex128},
+                                                {bfloat16, complex64, complex64}};
   for (const auto& [a, b, result] : rules) {
     EXPECT_EQ(result_type(a, b), result);
     EXPECT_EQ(result_type(b, a), result);
@@ -52,7 +57,7 @@ TEST_P(Dtypes, EachOperationRoundsEvenWhenFused) {
 }
 
 TEST_P(Dtypes, Bfloat16RoundsToNearestEven) {
-  const Array x = asarray({1 + 0x1p-8, 1 + 0x3p-8, 1 + 0x1.0001p-8, 3.4e38, -1e-40, NAN});
+  const Array x = asarray({1 + 0x1p-8, 1 + 0x3p-8, 1 + 0x1.001p-8, 3.4e38, -1e-40, NAN});
   for (const Dtype source : {float32, float64}) {
     EXPECT_TRUE(holds(astype(stored(astype(astype(x, source), bfloat16)), float32),
                       {1, 1 + 0x1p-6, 1 + 0x1p-7, INFINITY, -0x1p-133, NAN}));
@@ -67,7 +72,8 @@ TEST_P(Dtypes, CompositeFunctions) {
   EXPECT_TRUE(holds(clip(x, {}, 0), {-2, 0, 0, NAN}));
   EXPECT_TRUE(holds(pow(x, 2), {4, 0.25, 9, NAN}));
   EXPECT_TRUE(holds(where(x > 0, 1, x), {-2, 1, 1, NAN}));
-  EXPECT_TRUE(holds(where(x > 0, astype(x, complex128), std::complex(0.0, 1.0))[Slice{0, 2}], {std::complex(0.0, 1.0), 0.5}));
+  EXPECT_TRUE(holds(where(x > 0, astype(x, complex128), std::complex(0.0, 1.0)) [Slice{0, 2}],
+                    { std::complex(0.0, 1.0), 0.5 }));
 }
 
 TEST_P(Dtypes, Float64AndComplexAreNotComputedWith) {

@@ -41,13 +41,18 @@ Array spread(const Shape& shape, int lowest, int highest, uint32_t seed, Dtype d
 }
 
 // Subnormals and NaN included.
-Array anything(uint32_t seed, Dtype dtype = float32) { return spread(40000, -127, 128, seed, dtype); }
-Array moderate(const Shape& shape, uint32_t seed, Dtype dtype = float32) { return spread(shape, -8, 2, seed, dtype); }
+Array anything(uint32_t seed, Dtype dtype = float32) {
+  return spread(40000, -127, 128, seed, dtype);
+}
+Array moderate(const Shape& shape, uint32_t seed, Dtype dtype = float32) {
+  return spread(shape, -8, 2, seed, dtype);
+}
 Array tiny(const Shape& shape, uint32_t seed) { return spread(shape, -66, -60, seed); }
 
 uint64_t fnv1a(const Array& x) {
   uint64_t hash = 0xcbf29ce484222325U;
-  for (const std::byte byte : bytes_of(x)) hash = (hash ^ std::to_integer<uint64_t>(byte)) * 0x100000001b3U;
+  for (const std::byte byte : bytes_of(x))
+    hash = (hash ^ std::to_integer<uint64_t>(byte)) * 0x100000001b3U;
   return hash;
 }
 
@@ -103,7 +108,8 @@ TEST_P(Exact, CasesHaveTheirCommittedHashes) {
 }
 
 TEST_P(Exact, SumsFollowTheTreeInLogicalOrder) {
-  for (const Array& x : {moderate(300007, 1), moderate({130, 77}, 1).T(), flip(moderate(5, 1)), moderate(0, 1)}) {
+  for (const Array& x :
+       {moderate(300007, 1), moderate({130, 77}, 1).T(), flip(moderate(5, 1)), moderate(0, 1)}) {
     const float expected = tree_sum(x.to_vector<float>(), flush);
     EXPECT_TRUE(holds(sum(x), {expected}));
     EXPECT_TRUE(holds(mean(x), {expected / static_cast<float>(x.size())}));
@@ -123,7 +129,8 @@ void expect_tree_product(const Array& a, const Array& b, float (*round)(float)) 
   std::vector<float> expected;
   for (int64_t i = 0; i < a.shape()[0] * columns; ++i) {
     std::vector<float> products(inner);
-    for (int64_t k = 0; k < inner; ++k) products[k] = round(left[i / columns * inner + k] * right[k * columns + i % columns]);
+    for (int64_t k = 0; k < inner; ++k)
+      products[k] = round(left[i / columns * inner + k] * right[k * columns + i % columns]);
     expected.push_back(tree_sum(products, round));
   }
   EXPECT_TRUE(matches(astype(matmul(a, b), float32), asarray(expected, {a.shape()[0], columns})));
@@ -133,7 +140,8 @@ TEST_P(Exact, ProductsFollowTheTree) {
   expect_tree_product(moderate({2, 70, 601}, 1)[0], moderate({33, 601}, 2).T(), flush);
   expect_tree_product(moderate({1, 20011}, 1), moderate({20011, 1}, 2), flush);
   expect_tree_product(tiny({20, 53}, 1), tiny({53, 21}, 2), flush);
-  expect_tree_product(moderate({20, 53}, 1, float16), moderate({53, 21}, 2, float16), round_to_float16);
+  expect_tree_product(moderate({20, 53}, 1, float16), moderate({53, 21}, 2, float16),
+                      round_to_float16);
 }
 
 TEST_P(Exact, SubnormalsFlushAndNanHasOnePattern) {
@@ -165,7 +173,9 @@ TEST(SelfCheck, RefusesADeviceThatRoundsOtherwise) {
   port->rewrite_shader = [](std::string wgsl) {
     const std::string_view product = "fma(a, b, params.negative_zero)";
     const size_t at = wgsl.find(product);
-    return at == std::string::npos ? wgsl : wgsl.replace(at, product.size(), "from_bits(bitcast<u32>(a * b) & ~1u)");
+    return at == std::string::npos
+               ? wgsl
+               : wgsl.replace(at, product.size(), "from_bits(bitcast<u32>(a * b) & ~1u)");
   };
   const Array x = ones(2, float32, AlteredPort::open(port));
   for (int attempt = 0; attempt < 2; ++attempt) {

@@ -49,7 +49,8 @@ TEST_P(Fusion, AFusedNodeIsStoredWhenItIsNeededAgain) {
 
 TEST_P(Fusion, NewShapesAndScalarsCompileNothing) {
   const auto run = [](int64_t size) {
-    EXPECT_EQ((stored(ones(size)) + size).to_vector<float>(), std::vector(size, static_cast<float>(size + 1)));
+    EXPECT_EQ((stored(ones(size)) + size).to_vector<float>(),
+              std::vector(size, static_cast<float>(size + 1)));
   };
   const int64_t before = device().counters().compiles;
   for (int64_t size = 1; size <= 1000; ++size) run(size);

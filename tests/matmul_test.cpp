@@ -14,12 +14,19 @@ using Matmul = OnTarget;
 RUN_ON(Matmul, Target::gpu, Target::default_limits, Target::tiny_limits);
 
 TEST_P(Matmul, EveryTileAndSplit) {
-  for (const Sizes sizes : {Sizes{9, 1, 9}, {2, 33, 300}, {300, 17, 3}, {65, 48, 67}, {12, 2051, 20},
-                            {1000, 19, 1000}, {1900, 16, 1901}}) {
+  for (const Sizes sizes : {Sizes{9, 1, 9},
+                            {2, 33, 300},
+                            {300, 17, 3},
+                            {65, 48, 67},
+                            {12, 2051, 20},
+                            {1000, 19, 1000},
+                            {1900, 16, 1901}}) {
     const auto program = [&] {
-      return matmul(noise({sizes.rows, sizes.inner}, float32, 1), noise({sizes.inner, sizes.columns}, float32, 2));
+      return matmul(noise({sizes.rows, sizes.inner}, float32, 1),
+                    noise({sizes.inner, sizes.columns}, float32, 2));
     };
-    EXPECT_TRUE(agrees_with_host(program, 1e-5, 1)) << text("{} {} {}", sizes.rows, sizes.inner, sizes.columns);
+    EXPECT_TRUE(agrees_with_host(program, 1e-5, 1))
+        << text("{} {} {}", sizes.rows, sizes.inner, sizes.columns);
   }
 }
 
@@ -33,8 +40,11 @@ TEST_P(Matmul, TransposedSlicedAndBroadcastFactors) {
 
 TEST_P(Matmul, HalfTypesRoundOnce) {
   for (const Dtype dtype : {float16, bfloat16}) {
-    const auto whole = [&](const Shape& shape) { return stored(astype(noise(shape, int8), dtype)); };
-    EXPECT_TRUE(agrees_with_host([&] { return matmul(whole({30, 70}), whole({70, 36})); }, 0x1p-60));
+    const auto whole = [&](const Shape& shape) {
+      return stored(astype(noise(shape, int8), dtype));
+    };
+    EXPECT_TRUE(
+        agrees_with_host([&] { return matmul(whole({30, 70}), whole({70, 36})); }, 0x1p-60));
   }
 }
 

@@ -16,20 +16,47 @@ namespace fs = std::filesystem;
 const fs::path cases = "numpy_cases";
 
 Array run(const std::string& name, const std::vector<Array>& x, Dtype result) {
-  const std::map<std::string, Array (*)(const Array&)> unary{
-      {"negative", negative}, {"abs", abs}, {"floor", floor}, {"ceil", ceil}, {"round", round},
-      {"isnan", isnan}, {"isinf", isinf}, {"isfinite", isfinite}, {"logical_not", logical_not},
-      {"sqrt", sqrt}, {"exp", exp}, {"log", log}, {"sin", sin}, {"cos", cos}, {"tan", tan},
-      {"tanh", tanh}, {"reciprocal", reciprocal}, {"rsqrt", rsqrt}, {"sigmoid", sigmoid}};
+  const std::map<std::string, Array (*)(const Array&)> unary{{"negative", negative},
+                                                             {"abs", abs},
+                                                             {"floor", floor},
+                                                             {"ceil", ceil},
+                                                             {"round", round},
+                                                             {"isnan", isnan},
+                                                             {"isinf", isinf},
+                                                             {"isfinite", isfinite},
+                                                             {"logical_not", logical_not},
+                                                             {"sqrt", sqrt},
+                                                             {"exp", exp},
+                                                             {"log", log},
+                                                             {"sin", sin},
+                                                             {"cos", cos},
+                                                             {"tan", tan},
+                                                             {"tanh", tanh},
+                                                             {"reciprocal", reciprocal},
+                                                             {"rsqrt", rsqrt},
+                                                             {"sigmoid", sigmoid}};
   const std::map<std::string, Array (*)(const Operand&, const Operand&)> binary{
-      {"add", add}, {"subtract", subtract}, {"multiply", multiply}, {"divide", divide},
-      {"floor_divide", floor_divide}, {"remainder", remainder}, {"pow", pow}, {"minimum", minimum},
-      {"maximum", maximum}, {"equal", equal}, {"not_equal", not_equal}, {"less", less},
-      {"less_equal", less_equal}, {"greater", greater}, {"greater_equal", greater_equal},
-      {"logical_and", logical_and}, {"logical_or", logical_or}, {"logical_xor", logical_xor}};
+      {"add", add},
+      {"subtract", subtract},
+      {"multiply", multiply},
+      {"divide", divide},
+      {"floor_divide", floor_divide},
+      {"remainder", remainder},
+      {"pow", pow},
+      {"minimum", minimum},
+      {"maximum", maximum},
+      {"equal", equal},
+      {"not_equal", not_equal},
+      {"less", less},
+      {"less_equal", less_equal},
+      {"greater", greater},
+      {"greater_equal", greater_equal},
+      {"logical_and", logical_and},
+      {"logical_or", logical_or},
+      {"logical_xor", logical_xor}};
   const std::map<std::string, Array (*)(const Array&, const Axes&, bool)> reductions{
-      {"sum", sum}, {"prod", prod}, {"min", min}, {"max", max}, {"argmin", argmin},
-      {"argmax", argmax}, {"any", any}, {"all", all}, {"mean", mean}};
+      {"sum", sum},       {"prod", prod}, {"min", min}, {"max", max},  {"argmin", argmin},
+      {"argmax", argmax}, {"any", any},   {"all", all}, {"mean", mean}};
   if (unary.contains(name)) return unary.at(name)(x[0]);
   if (binary.contains(name)) return binary.at(name)(x[0], x[1]);
   if (reductions.contains(name)) return reductions.at(name)(x[0], -1, false);
@@ -43,7 +70,8 @@ Array run(const std::string& name, const std::vector<Array>& x, Dtype result) {
   throw std::invalid_argument(name);
 }
 
-testing::AssertionResult compare(const std::string& comparison, const Array& found, const Array& expected) {
+testing::AssertionResult compare(const std::string& comparison, const Array& found,
+                                 const Array& expected) {
   if (comparison == "exactly") return matches(found, expected);
   if (comparison == "equally") return matches(found, expected, DBL_MIN);  // Zeros of either sign
   // One last place of float16, or four of float32, whose subnormal results may flush.
@@ -87,7 +115,8 @@ TEST_P(LikeNumpy, Printing) {
   int index = 0;
   for (; fs::exists(cases / "printed" / text("{}.npy", index)); ++index) {
     const Array x = load(cases / "printed" / text("{}.npy", index));
-    EXPECT_EQ(to_string(x), content_of(cases / "printed" / text("{}.txt", index))) << to_string(x.dtype());
+    EXPECT_EQ(to_string(x), content_of(cases / "printed" / text("{}.txt", index)))
+        << to_string(x.dtype());
   }
   EXPECT_GT(index, 100);
 }

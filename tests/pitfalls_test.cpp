@@ -15,7 +15,8 @@ Array stored_ones(const Shape& shape, Dtype dtype = float32) {
 
 testing::AssertionResult is_full_of(const Array& x, const Shape& shape, float value) {
   const std::vector<float> elements = astype(x, float32).to_vector<float>();
-  if (x.shape() == shape && std::ranges::count(elements, value) == x.size()) return testing::AssertionSuccess();
+  if (x.shape() == shape && std::ranges::count(elements, value) == x.size())
+    return testing::AssertionSuccess();
   return testing::AssertionFailure() << to_string(x.shape()) << '\n' << x;
 }
 
@@ -23,7 +24,8 @@ using Pitfall = OnTarget;
 RUN_ON(Pitfall, Target::gpu, Target::default_limits);
 
 TEST_P(Pitfall, MoreWorkgroupsThanOneGridAxisHolds) {
-  EXPECT_TRUE(is_full_of(matmul(stored_ones({65537, 1, 4}), stored_ones({4, 1})), {65537, 1, 1}, 4));
+  EXPECT_TRUE(
+      is_full_of(matmul(stored_ones({65537, 1, 4}), stored_ones({4, 1})), {65537, 1, 1}, 4));
   const int64_t count = (1 << 24) + 1;
   EXPECT_TRUE(is_full_of(stored_ones(count) + 1, count, 2));
   EXPECT_TRUE(is_full_of(copy(stored_ones({97, 257 * 673}).T()) + 1, {257 * 673, 97}, 2));
@@ -48,7 +50,8 @@ TEST_P(Pitfall, ResultLargerThanTheLargestBuffer) {
 
 TEST_P(Pitfall, KernelsStayWithinWorkgroupLimits) {
   EXPECT_TRUE(holds(sum(stored(zeros(1000))), {0}));
-  EXPECT_TRUE(is_full_of(matmul(stored_ones({256, 256}), stored_ones({256, 256})), {256, 256}, 256));
+  EXPECT_TRUE(
+      is_full_of(matmul(stored_ones({256, 256}), stored_ones({256, 256})), {256, 256}, 256));
 }
 
 TEST_P(Pitfall, EmptyArraysNeverReachABinding) {
@@ -74,7 +77,8 @@ TEST_P(Pitfall, HalfTypesAccumulateInFloat32) {
   EXPECT_TRUE(holds(dot(asarray({300, 300}, float16), asarray({300, -299}, float16)), {300}));
   EXPECT_TRUE(holds(sum(stored_ones(4000, float16)), {4000}));
   EXPECT_TRUE(holds(mean(stored_ones(100000, bfloat16)), {1}));
-  EXPECT_TRUE(is_full_of(matmul(stored_ones({64, 64}, float16), stored_ones({64, 64}, float16)), {64, 64}, 64));
+  EXPECT_TRUE(is_full_of(matmul(stored_ones({64, 64}, float16), stored_ones({64, 64}, float16)),
+                         {64, 64}, 64));
 }
 
 TEST_P(Pitfall, NanAndInfinitySurvive) {
@@ -86,13 +90,15 @@ TEST_P(Pitfall, NanAndInfinitySurvive) {
 }
 
 TEST_P(Pitfall, RemaindersHaveTheSignOfTheDivisor) {
-  for (const Dtype dtype : {int32, uint32}) EXPECT_TRUE(holds(stored(arange(1, 7, 1, dtype)) % 3, {1, 2, 0, 1, 2, 0}));
+  for (const Dtype dtype : {int32, uint32})
+    EXPECT_TRUE(holds(stored(arange(1, 7, 1, dtype)) % 3, {1, 2, 0, 1, 2, 0}));
   EXPECT_TRUE(holds(asarray({-3.0, 3.0}) % asarray({2.0, -2.0}), {1, -1}));
   EXPECT_TRUE(holds(asarray({-1, -5}, int32) % 768, {767, 763}));
 }
 
 TEST_P(Pitfall, CastsToIntegersSaturate) {
-  EXPECT_TRUE(holds(astype(asarray({2147483520.0, -3.9, 1e20}), int32), {2147483520, -3, INT32_MAX}));
+  EXPECT_TRUE(
+      holds(astype(asarray({2147483520.0, -3.9, 1e20}), int32), {2147483520, -3, INT32_MAX}));
 }
 
 TEST_P(Pitfall, MeanOfIntegersIsAFloat) {

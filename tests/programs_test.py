@@ -23,8 +23,12 @@ class ProgramTest(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
     def run_program(self, *command, status=0, **environment):
-        inherited = {k: v for k, v in os.environ.items() if k not in ("WGTENSOR_DEVICE", "WGTENSOR_LIMITS")}
-        result = subprocess.run(command, capture_output=True, text=True, check=False, env=inherited | environment)
+        inherited = {
+            k: v for k, v in os.environ.items() if k not in ("WGTENSOR_DEVICE", "WGTENSOR_LIMITS")
+        }
+        result = subprocess.run(
+            command, capture_output=True, text=True, check=False, env=inherited | environment
+        )
         self.assertEqual(result.returncode, status, result.stdout + result.stderr)
         return result
 
@@ -38,14 +42,18 @@ class Command(ProgramTest):
         self.assertIn(f"0: {devices[0]['name']} ({devices[0]['backend']}", table)
 
     def test_every_benchmark_gives_the_right_result(self):
-        report = json.loads(self.run_program(BUILD / "wgtensor", "bench", "--small", "--json").stdout)
+        report = json.loads(
+            self.run_program(BUILD / "wgtensor", "bench", "--small", "--json").stdout
+        )
         self.assertNotEqual(report["device"]["type"], "host")
         self.assertGreater(len(report["cases"]), 40)
         self.assertEqual(report["cases"][0]["share_of_copy"], 1)
         self.assertEqual([case["name"] for case in report["cases"] if not case["correct"]], [])
 
     def test_accuracy_prints_a_row_for_each_function(self):
-        result = self.run_program(BUILD / "wgtensor", "accuracy", "--samples", "8", "--device", "host")
+        result = self.run_program(
+            BUILD / "wgtensor", "accuracy", "--samples", "8", "--device", "host"
+        )
         self.assertRegex(result.stdout, r"exact sqrt +0\.50")
 
     def test_the_environment_chooses_the_device_and_its_limits(self):
@@ -58,7 +66,9 @@ class Command(ProgramTest):
 
     def test_bad_settings_are_named(self):
         for name in ("WGTENSOR_DEVICE", "WGTENSOR_LIMITS", "WGTENSOR_WEBGPU"):
-            self.assertIn("abacus", self.run_program(*QUICK_BENCH, status=1, **{name: "abacus"}).stderr)
+            self.assertIn(
+                "abacus", self.run_program(*QUICK_BENCH, status=1, **{name: "abacus"}).stderr
+            )
 
     def test_with_no_adapter_one_line_announces_the_host(self):
         result = self.run_program(*QUICK_BENCH, **NO_DRIVER)
@@ -100,7 +110,9 @@ class Package(ProgramTest):
         self.run_program("cmake", "--install", BUILD, "--prefix", self.folder / "staged")
         prefix = (self.folder / "staged").rename(self.folder / "moved")
         project = shutil.copytree(SOURCE / "tests/consumer", self.folder / "consumer")
-        self.run_program("cmake", "-S", project, "-B", project / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.run_program(
+            "cmake", "-S", project, "-B", project / "build", f"-DCMAKE_PREFIX_PATH={prefix}"
+        )
         self.run_program("cmake", "--build", project / "build")
         backend, product = self.run_program(project / "build/consumer").stdout.split("\n", 1)
         self.assertNotEqual(backend, "host")

@@ -14,7 +14,8 @@ namespace {
 class RandomProgram {
  public:
   RandomProgram(uint32_t seed, int64_t size) : random_(seed), size_(size) {
-    constexpr std::array dtypes{float32, float32, float32, float32, float16, bfloat16, int32, int64, uint8, int16};
+    constexpr std::array dtypes{float32,  float32, float32, float32, float16,
+                                bfloat16, int32,   int64,   uint8,   int16};
     dtype_ = dtypes[below(dtypes.size())];
   }
 
@@ -23,7 +24,8 @@ class RandomProgram {
     for (int step = 0; step < 12; ++step) {
       const Array x = below(3) == 0 ? alive[below(std::ssize(alive))] : alive.back();
       alive.push_back(operate(below(3) == 0 ? any_view(x) : x, alive));
-      note(text("-> {} {} {}\n", alive.back().dtype(), alive.back().shape(), alive.back().strides()));
+      note(text("-> {} {} {}\n", alive.back().dtype(), alive.back().shape(),
+                alive.back().strides()));
       if (below(8) == 0) eval(alive.back());
       if (below(4) != 0) alive.erase(alive.begin() + below(std::ssize(alive) - 1));
     }
@@ -40,7 +42,8 @@ class RandomProgram {
     int64_t left = size_;
     for (int64_t axes = 1 + below(4); axes > 0; --axes) {
       const auto share = static_cast<int64_t>(std::pow(left, 1.0 / static_cast<double>(axes)));
-      int64_t size = axes == 1 ? share / 2 + 1 + below(share) : 1 + below(below(3) == 0 ? 4 : 3 * share);
+      int64_t size =
+          axes == 1 ? share / 2 + 1 + below(share) : 1 + below(below(3) == 0 ? 4 : 3 * share);
       if (below(2) == 0) size = round_up(size, 4);
       shape.push_back(size);
       left = std::max<int64_t>(left / size, 1);
@@ -54,7 +57,9 @@ class RandomProgram {
     return axes;
   }
 
-  Dims some_axes(int rank) { return rank == 0 ? Dims{} : slice_of(permutation(rank), 0, 1 + static_cast<int>(below(rank))); }
+  Dims some_axes(int rank) {
+    return rank == 0 ? Dims{} : slice_of(permutation(rank), 0, 1 + static_cast<int>(below(rank)));
+  }
 
   /// New data of this shape, which may be permuted, flipped or offset in memory.
   Array input(const Shape& shape) {
@@ -65,7 +70,8 @@ class RandomProgram {
     padded.back() += margin;
     Dims inverse = order;
     for (int i = 0; i < order.size(); ++i) inverse[order[i]] = i;
-    const Array x = permute_dims(noise(padded, dtype_, random_())[{ellipsis, Slice{margin}}], inverse);
+    const Array x =
+        permute_dims(noise(padded, dtype_, random_())[{ellipsis, Slice{margin}}], inverse);
     return below(4) == 0 ? flip(x, some_axes(x.ndim())) : x;
   }
 
@@ -84,7 +90,8 @@ class RandomProgram {
     for (const int64_t size : x.shape()) {
       const int64_t step = std::array{1, 1, 1, 2, -1, -3}[below(6)];
       const int64_t skipped = below(std::min<int64_t>(size, 5));
-      indices.emplace_back(below(2) == 0 ? Slice{} : Slice{step > 0 ? skipped : -1 - skipped, {}, step});
+      indices.emplace_back(below(2) == 0 ? Slice{}
+                                         : Slice{step > 0 ? skipped : -1 - skipped, {}, step});
     }
     return x.at(indices);
   }
@@ -134,9 +141,12 @@ class RandomProgram {
 
   Array multiplied(const Array& x) {
     // A running sum of floats is exact only for small whole numbers.
-    const auto tame = [](const Array& a) { return is_exact() || !is_floating(a.dtype()) ? a : astype(a > 0, a.dtype()); };
+    const auto tame = [](const Array& a) {
+      return is_exact() || !is_floating(a.dtype()) ? a : astype(a > 0, a.dtype());
+    };
     const int64_t inner = x.shape().back();
-    const int64_t other = 1 + below(std::clamp<int64_t>(std::min(2 * inner, 8 * size_ / inner), 1, 70));
+    const int64_t other =
+        1 + below(std::clamp<int64_t>(std::min(2 * inner, 8 * size_ / inner), 1, 70));
     if (x.ndim() == 1 || below(2) == 0) return matmul(tame(x), tame(input({inner, other})));
     return matmul(tame(input({other, inner})), tame(x.mT()));
   }
@@ -181,6 +191,8 @@ class RandomProgram {
 
 }  // namespace
 
-ProgramResult run_random_program(uint32_t seed, int64_t size) { return RandomProgram(seed, size).run(); }
+ProgramResult run_random_program(uint32_t seed, int64_t size) {
+  return RandomProgram(seed, size).run();
+}
 
 }  // namespace wgt::test

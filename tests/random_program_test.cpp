@@ -19,7 +19,9 @@ void compare_programs(uint32_t first_seed, int count, int64_t size) {
     const ProgramResult found = run_random_program(seed, size);
     for (size_t i = found.arrays.size(); i-- > 0;) {
       // Outside exact mode a matrix product's zero may have either sign, and subnormals may flush.
-      ASSERT_TRUE(matches(found.arrays[i], expected.arrays[i], is_exact() ? 0 : 0x1p-60, FLT_MIN * 0x1p60)) << i;
+      ASSERT_TRUE(
+          matches(found.arrays[i], expected.arrays[i], is_exact() ? 0 : 0x1p-60, FLT_MIN * 0x1p60))
+          << i;
     }
   }
 }

@@ -11,7 +11,8 @@ namespace {
 bool is_close(double found, double expected, double tolerance, double floor) {
   if (std::isnan(found) || std::isnan(expected)) return std::isnan(found) && std::isnan(expected);
   if (found == expected) return tolerance > 0 || std::signbit(found) == std::signbit(expected);
-  return std::isfinite(expected) && std::abs(found - expected) <= tolerance * std::max(std::abs(expected), floor);
+  return std::isfinite(expected) &&
+         std::abs(found - expected) <= tolerance * std::max(std::abs(expected), floor);
 }
 
 }  // namespace
@@ -23,13 +24,14 @@ Device device_for(Target target) {
     case Target::default_limits: return Device::open("gpu", LimitsMode::defaults);
     case Target::tiny_limits: break;
   }
-  static const Device tiny =
-      AlteredPort::open(new AlteredPort({.max_binding_bytes = 128 << 10, .max_workgroups_per_dimension = 3}));
+  static const Device tiny = AlteredPort::open(
+      new AlteredPort({.max_binding_bytes = 128 << 10, .max_workgroups_per_dimension = 3}));
   return tiny;
 }
 
 std::string target_name(const testing::TestParamInfo<Target>& info) {
-  return std::array{"host", "gpu", "default_limits", "tiny_limits"}[static_cast<size_t>(info.param)];
+  return std::array{"host", "gpu", "default_limits",
+                    "tiny_limits"}[static_cast<size_t>(info.param)];
 }
 
 Array stored(const Array& x) {
@@ -56,10 +58,11 @@ std::vector<std::byte> bytes_of(const Array& x) {
   return bytes;
 }
 
-testing::AssertionResult matches(const Array& found, const Array& expected, double tolerance, double floor) {
+testing::AssertionResult matches(const Array& found, const Array& expected, double tolerance,
+                                 double floor) {
   if (found.shape() != expected.shape() || found.dtype() != expected.dtype()) {
-    return testing::AssertionFailure() << text("found {} {}, expected {} {}", found.dtype(), found.shape(),
-                                               expected.dtype(), expected.shape());
+    return testing::AssertionFailure() << text("found {} {}, expected {} {}", found.dtype(),
+                                               found.shape(), expected.dtype(), expected.shape());
   }
   const std::vector<std::byte> found_bytes = bytes_of(found);
   const std::vector<std::byte> expected_bytes = bytes_of(expected);
@@ -70,18 +73,21 @@ testing::AssertionResult matches(const Array& found, const Array& expected, doub
     const Scalar b = read_element(found.dtype(), &expected_bytes[i * item]);
     if (a.bits() != b.bits() || !is_close(a.real(), b.real(), tolerance, floor) ||
         !is_close(a.imag(), b.imag(), tolerance, floor)) {
-      return testing::AssertionFailure() << text("element {} of {} {} is {}, not {}; off by {}", i, found.dtype(),
-                                                 found.shape(), a, b, Scalar(a.real() - b.real()));
+      return testing::AssertionFailure()
+             << text("element {} of {} {} is {}, not {}; off by {}", i, found.dtype(),
+                     found.shape(), a, b, Scalar(a.real() - b.real()));
     }
   }
   return testing::AssertionSuccess();
 }
 
-testing::AssertionResult holds(const Array& found, std::initializer_list<Scalar> values, double tolerance) {
+testing::AssertionResult holds(const Array& found, std::initializer_list<Scalar> values,
+                               double tolerance) {
   return matches(reshape(found, -1), asarray(values, found.dtype(), Device::host()), tolerance);
 }
 
-testing::AssertionResult agrees_with_host(const std::function<Array()>& program, double tolerance, double floor) {
+testing::AssertionResult agrees_with_host(const std::function<Array()>& program, double tolerance,
+                                          double floor) {
   const Device device = default_device();
   set_default_device(Device::host());
   const Array expected = program();

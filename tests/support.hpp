@@ -32,13 +32,15 @@ class OnGpu : public testing::Test {
 
 std::string target_name(const testing::TestParamInfo<Target>& info);
 
-#define RUN_ON(suite, ...) INSTANTIATE_TEST_SUITE_P(, suite, testing::Values(__VA_ARGS__), target_name)
+#define RUN_ON(suite, ...) \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::Values(__VA_ARGS__), target_name)
 
 /// Stored, so that no test of a kernel is answered by folding a constant.
 Array stored(const Array& x);
 
 /// Stored numbers on [-1, 1), or small integers, that are the same on every device.
-Array noise(const Shape& shape, Dtype dtype = float32, uint64_t seed = 0, Device device = default_device());
+Array noise(const Shape& shape, Dtype dtype = float32, uint64_t seed = 0,
+            Device device = default_device());
 
 std::vector<std::byte> bytes_of(const Array& x);
 
@@ -48,11 +50,12 @@ testing::AssertionResult matches(const Array& found, const Array& expected, doub
                                  double floor = 0);
 
 /// The same row-major values, in the array's own dtype.
-testing::AssertionResult holds(const Array& found, std::initializer_list<Scalar> values, double tolerance = 0);
+testing::AssertionResult holds(const Array& found, std::initializer_list<Scalar> values,
+                               double tolerance = 0);
 
 /// Runs `program` on the default device and on the host.
-testing::AssertionResult agrees_with_host(const std::function<Array()>& program, double tolerance = 0,
-                                          double floor = 0);
+testing::AssertionResult agrees_with_host(const std::function<Array()>& program,
+                                          double tolerance = 0, double floor = 0);
 
 /// Whether `call` throws `Expected`, with all these words in the message.
 template <class Expected, class Call>
@@ -70,7 +73,8 @@ testing::AssertionResult throws(Call call, std::initializer_list<std::string_vie
   return testing::AssertionFailure() << "nothing was thrown";
 }
 
-#define EXPECT_ERROR(type, expression, ...) EXPECT_TRUE(throws<type>([&] { (void)(expression); }, {__VA_ARGS__}))
+#define EXPECT_ERROR(type, expression, ...) \
+  EXPECT_TRUE(throws<type>([&] { (void)(expression); }, {__VA_ARGS__}))
 
 /// The kernels that evaluating `x` launches.
 int64_t dispatches_for(const Array& x);

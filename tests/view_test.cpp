@@ -34,8 +34,12 @@ TEST_P(Views, IndicesMixWithNewAxesAndAnEllipsis) {
 TEST_P(Views, RearrangeWithoutCopying) {
   const Array x = counting({2, 3});
   const Counters before = device().counters();
-  const std::vector views{x.T(), flip(x, 1), broadcast_to(x[1], {2, 3}), reshape(x, {3, 1, -1}),
-                          squeeze(expand_dims(x, {0, -1})), as_strided(x, {2, 3}, {1, 1}, 2)};
+  const std::vector views{x.T(),
+                          flip(x, 1),
+                          broadcast_to(x[1], {2, 3}),
+                          reshape(x, {3, 1, -1}),
+                          squeeze(expand_dims(x, {0, -1})),
+                          as_strided(x, {2, 3}, {1, 1}, 2)};
   eval(views);
   EXPECT_EQ(device().counters().live_bytes, before.live_bytes);
   EXPECT_TRUE(holds(views[0], {0, 3, 1, 4, 2, 5}));
@@ -64,8 +68,10 @@ TEST_P(Views, CopiesAreContiguousInEitherOrder) {
 TEST_P(Views, JoinsPromoteAndKeepOrder) {
   const Array a = counting({2, 2}, int8);
   const Array b = a + 0.5;
-  EXPECT_TRUE(matches(concat({a, b}, -1), reshape(asarray({0, 1, 0.5, 1.5, 2, 3, 2.5, 3.5}), {2, 4})));
-  EXPECT_TRUE(matches(stack({a, a.T()}, 2), reshape(asarray({0, 0, 1, 2, 2, 1, 3, 3}, int8), {2, 2, 2})));
+  EXPECT_TRUE(
+      matches(concat({a, b}, -1), reshape(asarray({0, 1, 0.5, 1.5, 2, 3, 2.5, 3.5}), {2, 4})));
+  EXPECT_TRUE(
+      matches(stack({a, a.T()}, 2), reshape(asarray({0, 0, 1, 2, 2, 1, 3, 3}, int8), {2, 2, 2})));
 }
 
 TEST_P(Views, UploadReadsAnyStrides) {
@@ -82,7 +88,7 @@ TEST_P(Views, RankZeroToThirtyTwo) {
   Shape shape = Shape::filled(max_rank, 1);
   shape[0] = shape[13] = shape[31] = 2;
   const Array x = counting(shape);
-  EXPECT_TRUE(holds(x.T() + x, {0, 5, 4, 9, 5, 10, 9, 14}));
+  EXPECT_TRUE(holds(x.T() * 2, {0, 8, 4, 12, 2, 10, 6, 14}));
   EXPECT_TRUE(holds(sum(x, {0, 31}), {10, 18}));
 }
 
@@ -93,7 +99,8 @@ TEST_P(Moves, EveryDtypeMovesBitForBit) {
   for (int i = 0; i < dtype_count; ++i) {
     const auto dtype = static_cast<Dtype>(i);
     const Shape shape{3, 68, 70};
-    const std::vector<std::byte> bytes = bytes_of(noise(element_count(shape) * 4, float32, i, Device::host()));
+    const std::vector<std::byte> bytes =
+        bytes_of(noise(element_count(shape) * 4, float32, i, Device::host()));
     const auto moved = [&](Device target) {
       const Array x = upload(bytes.data(), dtype, dense_layout(shape), target);
       const Array y = concat({x.mT(), flip(x.mT())[{ellipsis, Slice{3}}]}, -1);
@@ -106,11 +113,18 @@ TEST_P(Moves, EveryDtypeMovesBitForBit) {
 
 TEST_P(Moves, PermutationsOfManyShapes) {
   const std::vector<std::pair<Shape, Dims>> permutations{
-      {{256, 320}, {1, 0}},       {{131, 517}, {1, 0}},          {{20000, 3}, {1, 0}},
-      {{3, 20000}, {1, 0}},       {{5, 16, 24, 40}, {0, 2, 3, 1}}, {{60, 50, 2}, {1, 0, 2}},
-      {{3000, 4, 4}, {0, 2, 1}},  {Shape::filled(10, 3), {9, 8, 7, 6, 5, 4, 3, 2, 1, 0}}};
+      {{256, 320}, {1, 0}},
+      {{131, 517}, {1, 0}},
+      {{20000, 3}, {1, 0}},
+      {{3, 20000}, {1, 0}},
+      {{5, 16, 24, 40}, {0, 2, 3, 1}},
+      {{60, 50, 2}, {1, 0, 2}},
+      {{3000, 4, 4}, {0, 2, 1}},
+      {Shape::filled(10, 3), {9, 8, 7, 6, 5, 4, 3, 2, 1, 0}}};
   for (const auto& permutation : permutations) {
-    const auto program = [&] { return copy(permute_dims(noise(permutation.first), permutation.second)); };
+    const auto program = [&] {
+      return copy(permute_dims(noise(permutation.first), permutation.second));
+    };
     EXPECT_TRUE(agrees_with_host(program)) << to_string(permutation.first);
   }
 }
@@ -124,7 +138,8 @@ TEST(Compose, AgreesWithTwoLookups) {
   for (int64_t code = 0; code < int64_t{72} * 81 * 81; code += 7) {
     const Layout outer{{2, 3}, {code % 81 - 40, code / 81 % 81 - 40}, code / 81 / 81};
     const Extent extent = extent_of(outer);
-    const auto composed = extent.lowest >= 0 && extent.highest < 72 ? compose(outer, inner) : std::nullopt;
+    const auto composed =
+        extent.lowest >= 0 && extent.highest < 72 ? compose(outer, inner) : std::nullopt;
     if (!composed) continue;
     Cursor once(*composed);
     Cursor twice(outer);

@@ -27,13 +27,14 @@ struct Arguments {
 
 Arguments special_arguments() {
   // 0x1.f9cbe2p7 and 0x1.f37c8ap95 lie closest to multiples of pi / 2.
-  constexpr std::array sizes{0.0F,   FLT_MIN, 0.5F,     1.0F,    2.0F,     3.0F, 6.0F,
-                             44.0F,  88.72F,  89.0F,    1e3F,    8192.0F,  1e20F, 0x1.f9cbe2p7F,
-                             0x1.f37c8ap95F, FLT_MAX, INFINITY, NAN};
+  constexpr std::array sizes{0.0F,  FLT_MIN,       0.5F,           1.0F,    2.0F,     3.0F,
+                             6.0F,  44.0F,         88.72F,         89.0F,   1e3F,     8192.0F,
+                             1e20F, 0x1.f9cbe2p7F, 0x1.f37c8ap95F, FLT_MAX, INFINITY, NAN};
   Arguments arguments;
   for (const float a : sizes) {
     for (const float b : sizes) {
-      for (const int signs : {0, 1, 2, 3}) arguments.add(signs % 2 == 0 ? a : -a, signs < 2 ? b : -b);
+      for (const int signs : {0, 1, 2, 3})
+        arguments.add(signs % 2 == 0 ? a : -a, signs < 2 ? b : -b);
     }
   }
   return arguments;
@@ -62,13 +63,15 @@ Arguments spread_arguments(Pairing pairing, int64_t first, int64_t samples) {
 }
 
 double ulps_from(float found, double truth) {
-  if (std::isnan(truth) || std::isnan(found)) return std::isnan(truth) && std::isnan(found) ? 0 : INFINITY;
+  if (std::isnan(truth) || std::isnan(found))
+    return std::isnan(truth) && std::isnan(found) ? 0 : INFINITY;
   if (std::signbit(found) != std::signbit(truth)) return INFINITY;
   // Infinity is one step past the greatest float, and zero stands for all that flushes.
   const double size = std::clamp<double>(std::abs(found), FLT_MIN, 0x1p128);
   const double true_size = std::clamp<double>(std::abs(truth), FLT_MIN, 0x1p128);
   if ((truth == 0 || std::isinf(truth)) && found != truth) return INFINITY;
-  return std::ldexp(std::abs(size - true_size), FLT_MANT_DIG - 1 - std::min(std::ilogb(true_size), 127));
+  return std::ldexp(std::abs(size - true_size),
+                    FLT_MANT_DIG - 1 - std::min(std::ilogb(true_size), 127));
 }
 
 WorstError worst_among(const MathFunction& function, Device device, const Arguments& arguments) {
@@ -108,8 +111,10 @@ std::vector<MathFunction> list_functions() {
   // The reference is a double, so a correctly rounded result may seem a hair over half a unit off.
   constexpr double correctly_rounded = 0.5 + 1e-8;
   std::vector<MathFunction> functions{
-      {"add", binary<add>, [](double a, double b) { return a + b; }, Pairing::any, correctly_rounded},
-      {"multiply", binary<multiply>, [](double a, double b) { return a * b; }, Pairing::any, correctly_rounded},
+      {"add", binary<add>, [](double a, double b) { return a + b; }, Pairing::any,
+       correctly_rounded},
+      {"multiply", binary<multiply>, [](double a, double b) { return a * b; }, Pairing::any,
+       correctly_rounded},
       {"divide", binary<divide>, [](double a, double b) { return a / b; }, Pairing::any},
       {"sqrt", unary<sqrt>, [](double a, double) { return std::sqrt(a); }},
       {"exp", unary<exp>, [](double a, double) { return std::exp(a); }},
@@ -142,19 +147,24 @@ const std::vector<MathFunction>& math_functions() {
 }
 
 WorstError worst_error(const MathFunction& function, Device device, int64_t samples) {
-  const auto worse = [](const WorstError& a, const WorstError& b) { return b.ulps > a.ulps ? b : a; };
+  const auto worse = [](const WorstError& a, const WorstError& b) {
+    return b.ulps > a.ulps ? b : a;
+  };
   const int64_t workers = std::max(std::thread::hardware_concurrency(), 1U);
   const auto sweep = [&](int64_t worker) {
     WorstError worst;
-    for (int64_t first = worker * chunk_samples; first < samples; first += workers * chunk_samples) {
-      worst = worse(worst, worst_among(function, device, spread_arguments(function.pairing, first, samples)));
+    for (int64_t first = worker * chunk_samples; first < samples;
+         first += workers * chunk_samples) {
+      worst = worse(
+          worst, worst_among(function, device, spread_arguments(function.pairing, first, samples)));
     }
     return worst;
   };
   WorstError worst = worst_among(function, device, special_arguments());
   std::vector<std::future<WorstError>> sweeps;
   sweeps.reserve(workers);
-  for (int64_t worker = 0; worker < workers; ++worker) sweeps.push_back(std::async(std::launch::async, sweep, worker));
+  for (int64_t worker = 0; worker < workers; ++worker)
+    sweeps.push_back(std::async(std::launch::async, sweep, worker));
   for (std::future<WorstError>& result : sweeps) worst = worse(worst, result.get());
   return worst;
 }

@@ -38,27 +38,35 @@ Inputs make_inputs(const BenchCase& bench_case, Device device) {
 bool matches_host(const BenchCase& bench_case, const Inputs& inputs, const Array& result) {
   Inputs samples;
   for (size_t i = 0; i < inputs.size(); ++i) {
-    const Indices part = i < bench_case.sampled_inputs.size() ? bench_case.sampled_inputs[i] : Indices{};
+    const Indices part =
+        i < bench_case.sampled_inputs.size() ? bench_case.sampled_inputs[i] : Indices{};
     samples.push_back(inputs[i].at(part).to_device(Device::host()));
   }
   const Array expected = astype(bench_case.run(samples), float32);
-  const Array found = astype(result.at(bench_case.sampled_result).to_device(Device::host()), float32);
+  const Array found =
+      astype(result.at(bench_case.sampled_result).to_device(Device::host()), float32);
   const double tolerance = bench_case.exact ? 0 : bench_case.dtype == float32 ? 2e-5 : 2e-3;
   return found.shape() == expected.shape() &&
          all(abs(found - expected) <= max(abs(expected)) * tolerance).item<bool>();
 }
 
+using Clock = std::chrono::steady_clock;
+
 /// The median over batches that queue many calls and wait once.
-double time_calls(Device device, const std::function<void()>& call) {
+double time_calls(Device device, Clock::time_point idle_since, const std::function<void()>& call) {
   const auto time_batch = [&](int calls) {
-    const auto start = std::chrono::steady_clock::now();
+    const auto start = Clock::now();
     for (int i = 0; i < calls; ++i) call();
     device.synchronize();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count() / calls;
+    return std::chrono::duration<double, std::milli>(Clock::now() - start).count() / calls;
   };
-  time_batch(1);
+  // A GPU lowers its clocks while the host checks a result, and takes about as long to raise them.
+  const auto warm_at =
+      Clock::now() + std::min<Clock::duration>(Clock::now() - idle_since, std::chrono::seconds(2));
   int calls = 1;
+  time_batch(calls);
   while (time_batch(calls) * calls < batch_milliseconds) calls *= 2;
+  while (Clock::now() < warm_at) time_batch(calls);
   std::array<double, batches> times{};
   for (double& time : times) time = time_batch(calls);
   std::ranges::sort(times);
@@ -70,7 +78,7 @@ void measure_transfer(Work work, const Array& x, Timing& timing) {
   const auto send = [&] { return asarray(elements, x.shape(), Order::row_major, x.device()); };
   if (!all(send() == x)) timing.failure = "the data changed on its way";
   timing.bytes = static_cast<double>(x.nbytes());
-  timing.milliseconds = time_calls(x.device(), [&] {
+  timing.milliseconds = time_calls(x.device(), Clock::now(), [&] {
     if (work == Work::upload) {
       send();
     } else {
@@ -81,13 +89,17 @@ void measure_transfer(Work work, const Array& x, Timing& timing) {
 
 void measure_compute(const BenchCase& bench_case, const Inputs& inputs, Timing& timing) {
   const ExactScope mode(bench_case.exact);
-  timing.milliseconds = time_calls(inputs[0].device(), [&] { eval(bench_case.run(inputs)); });
   const Array result = bench_case.run(inputs);
   eval(result);
-  if (!matches_host(bench_case, inputs, result)) timing.failure = "the result differs from the host's";
+  const auto idle_since = Clock::now();
+  if (!matches_host(bench_case, inputs, result))
+    timing.failure = "the result differs from the host's";
   timing.bytes = static_cast<double>(result.nbytes());
   for (const Array& input : inputs) timing.bytes += static_cast<double>(input.nbytes());
-  if (bench_case.is_product) timing.flops = 2 * static_cast<double>(result.size() * inputs[0].shape().back());
+  if (bench_case.is_product)
+    timing.flops = 2 * static_cast<double>(result.size() * inputs[0].shape().back());
+  timing.milliseconds =
+      time_calls(inputs[0].device(), idle_since, [&] { eval(bench_case.run(inputs)); });
 }
 
 }  // namespace

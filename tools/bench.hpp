@@ -44,7 +44,7 @@ struct Timing {
   double teraflops_per_second() const { return flops / milliseconds / 1e9; }
 };
 
-/// Times the case through the public API, and checks its result.
+/// Checks the case's result, and then times it through the public API.
 Timing measure(const BenchCase& bench_case, Device device);
 
 }  // namespace wgt::tools

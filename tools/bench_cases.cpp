@@ -109,8 +109,11 @@ std::vector<BenchCase> select_cases(const BenchOptions& options) {
   if (options.only.empty()) return cases;
   std::vector<BenchCase> selected{cases[0]};
   for (const std::string& part : options.only) {
-    const auto matches = [&](const BenchCase& one) { return one.name.find(part) != std::string::npos; };
-    if (std::ranges::none_of(cases, matches)) throw ValueError("no case has \"" + part + "\" in its name");
+    const auto matches = [&](const BenchCase& one) {
+      return one.name.find(part) != std::string::npos;
+    };
+    if (std::ranges::none_of(cases, matches))
+      throw ValueError("no case has \"" + part + "\" in its name");
     std::copy_if(cases.begin() + 1, cases.end(), std::back_inserter(selected), matches);
   }
   return selected;

@@ -5,12 +5,14 @@
 
 int main(int argc, char** argv) try {
   using namespace wgt::tools;
-  CLI::App app("Lists the devices that wgtensor can use, and measures its speed and accuracy on one.");
+  CLI::App app(
+      "Lists the devices that wgtensor can use, and measures its speed and accuracy on one.");
   app.set_version_flag("--version", WGTENSOR_VERSION);
   app.require_subcommand(1);
   CLI::App* info = app.add_subcommand("info", "List the devices, fastest first");
   CLI::App* bench = app.add_subcommand("bench", "Time operations, and check their results");
-  CLI::App* accuracy = app.add_subcommand("accuracy", "Measure each float32 function's worst error");
+  CLI::App* accuracy =
+      app.add_subcommand("accuracy", "Measure each float32 function's worst error");
 
   Format format = Format::table;
   std::string device_name;
@@ -32,7 +34,8 @@ int main(int argc, char** argv) try {
     report_devices(format);
     return 0;
   }
-  const wgt::Device device = device_name.empty() ? wgt::default_device() : wgt::Device::open(device_name);
+  const wgt::Device device =
+      device_name.empty() ? wgt::default_device() : wgt::Device::open(device_name);
   const bool passed = *bench ? report_speed(device, options, format)
                              : report_accuracy(device, int64_t{1} << samples_log2, format);
   return passed ? 0 : 1;

@@ -71,7 +71,8 @@ Dtype result_type(Dtype a, Dtype b) {
   if (kind_of(a) < Kind::floating && kind_of(b) >= Kind::floating) return b;
   for (int i = 0; i < dtype_count; ++i) {
     const auto candidate = static_cast<Dtype>(i);
-    if (kind_of(candidate) == kind_of(b) && is_lossless(a, candidate) && is_lossless(b, candidate)) {
+    if (kind_of(candidate) == kind_of(b) && is_lossless(a, candidate) &&
+        is_lossless(b, candidate)) {
       return candidate;
     }
   }

@@ -36,7 +36,8 @@ bool may_overlap(const Layout& layout) {
   std::vector<std::pair<int64_t, int64_t>> axes;
   for (int axis = 0; axis < layout.shape.size(); ++axis) {
     if (layout.shape[axis] == 0) return false;
-    if (layout.shape[axis] > 1) axes.emplace_back(std::abs(layout.strides[axis]), layout.shape[axis]);
+    if (layout.shape[axis] > 1)
+      axes.emplace_back(std::abs(layout.strides[axis]), layout.shape[axis]);
   }
   std::ranges::sort(axes);
   int64_t reach = 0;
@@ -56,7 +57,9 @@ Extent extent_of(const Shape& shape, const Strides& strides, int64_t offset) {
 }
 
 bool is_addressable(const Layout& layout) {
-  const auto is_small = [](int64_t value) { return -max_elements <= value && value <= max_elements; };
+  const auto is_small = [](int64_t value) {
+    return -max_elements <= value && value <= max_elements;
+  };
   for (int axis = 0; axis < layout.shape.size(); ++axis) {
     int64_t reach = 0;
     if (!is_small(layout.strides[axis]) ||
@@ -78,14 +81,16 @@ Layout select_axes(const Layout& layout, const Dims& axes) {
 }
 
 Layout axis_range(const Layout& layout, int first, int last) {
-  return {slice_of(layout.shape, first, last), slice_of(layout.strides, first, last), layout.offset};
+  return {slice_of(layout.shape, first, last), slice_of(layout.strides, first, last),
+          layout.offset};
 }
 
 Layout stretch(const Layout& layout, const Shape& shape) {
   const int added = shape.size() - layout.shape.size();
   Layout result{shape, Strides::filled(shape.size(), 0), layout.offset};
   for (int axis = 0; axis < layout.shape.size(); ++axis) {
-    if (layout.shape[axis] == shape[added + axis]) result.strides[added + axis] = layout.strides[axis];
+    if (layout.shape[axis] == shape[added + axis])
+      result.strides[added + axis] = layout.strides[axis];
   }
   return result;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <utility>
 #include <deque>
 #include <mutex>
+#include <utility>
 
 #include "graph/backend.hpp"
 #include "wgtensor/array.hpp"
@@ -61,7 +61,8 @@ class Context {
 
  private:
   void store_small_readers(const Array& view, graph::Edge& value);
-  void start_download(const Array& x, std::span<std::byte> destination, graph::Backend::Completion done);
+  void start_download(const Array& x, std::span<std::byte> destination,
+                      graph::Backend::Completion done);
 
   std::unique_ptr<graph::Backend> backend_;
   std::recursive_mutex mutex_;

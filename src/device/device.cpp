@@ -25,7 +25,8 @@ struct Registry {
 };
 
 Registry& registry() {
-  static auto* const instance = new Registry;  // Never freed: arrays may outlive static destructors.
+  static auto* const instance =
+      new Registry;  // Never freed: arrays may outlive static destructors.
   return *instance;
 }
 
@@ -52,7 +53,8 @@ size_t find_device(std::string_view name) {
   const std::string wanted = lower_case(name);
   const std::vector<DeviceInfo> all = devices();
   // Otherwise a missing device 1 would match "H100".
-  const bool is_position = wanted.size() <= 2 && wanted.find_first_not_of("0123456789") == std::string::npos;
+  const bool is_position =
+      wanted.size() <= 2 && wanted.find_first_not_of("0123456789") == std::string::npos;
   std::vector<std::string> choices;
   for (size_t i = 0; i < all.size(); ++i) {
     const std::string label = text("{} ({})", all[i].name, all[i].backend);
@@ -84,10 +86,12 @@ Device Device::open(std::string_view name, LimitsMode limits) {
   const std::scoped_lock lock(registry().mutex);
   const size_t adapter = find_device(name);
   if (adapter == webgpu::adapters().size()) return host();
-  const std::pair key(adapter, limits == LimitsMode::environment ? limits_from_environment() : limits);
+  const std::pair key(adapter,
+                      limits == LimitsMode::environment ? limits_from_environment() : limits);
   auto& gpus = registry().gpus;
   if (!gpus.contains(key)) {
-    gpus.try_emplace(key, gpu::make_backend(webgpu::open_port(adapter, key.second == LimitsMode::defaults)));
+    gpus.try_emplace(
+        key, gpu::make_backend(webgpu::open_port(adapter, key.second == LimitsMode::defaults)));
     std::atexit(finish_work_at_exit);
   }
   return Device(gpus.at(key));
@@ -126,7 +130,8 @@ void set_default_device(Device device) {
 }
 
 std::string_view to_string(DeviceType type) {
-  constexpr std::array<std::string_view, 5> names{"discrete", "integrated", "other", "software", "host"};
+  constexpr std::array<std::string_view, 5> names{"discrete", "integrated", "other", "software",
+                                                  "host"};
   return names[static_cast<size_t>(type)];
 }
 

@@ -11,7 +11,9 @@ namespace {
 using graph::Graph;
 using graph::Node;
 
-PooledBuffer& buffer_of(graph::Storage& storage) { return static_cast<Allocation&>(storage).buffer; }
+PooledBuffer& buffer_of(graph::Storage& storage) {
+  return static_cast<Allocation&>(storage).buffer;
+}
 
 class GpuBackend final : public graph::Backend {
  public:

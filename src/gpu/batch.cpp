@@ -1,7 +1,7 @@
 #include "gpu/batch.hpp"
 
-#include <utility>
 #include <cstring>
+#include <utility>
 
 #include "core/shape.hpp"
 #include "kernels/launch.hpp"
@@ -28,13 +28,16 @@ size_t Batch::HashRanges::operator()(const std::vector<webgpu::BufferRange>& ran
 }
 
 webgpu::BindGroup* Batch::bind_group(const std::vector<webgpu::BufferRange>& ranges) {
-  if (const auto known = bind_groups_.find(ranges); known != bind_groups_.end()) return known->second;
+  if (const auto known = bind_groups_.find(ranges); known != bind_groups_.end())
+    return known->second;
   if (bind_groups_.size() >= max_bind_groups) drop_bind_groups();
   return bind_groups_.emplace(ranges, port_.create_bind_group(ranges)).first->second;
 }
 
-std::span<std::byte> Batch::add(const SharedPipeline& pipeline, const std::vector<webgpu::BufferRange>& ranges,
-                                std::span<const uint32_t> parameters, std::array<uint32_t, 2> grid) {
+std::span<std::byte> Batch::add(const SharedPipeline& pipeline,
+                                const std::vector<webgpu::BufferRange>& ranges,
+                                std::span<const uint32_t> parameters,
+                                std::array<uint32_t, 2> grid) {
   if (std::ssize(parameters_) + webgpu::parameter_window > webgpu::parameter_capacity) submit();
   webgpu::BindGroup* group = bind_group(ranges);
   const size_t offset = parameters_.size();

@@ -18,7 +18,8 @@ class Batch {
   ~Batch();
 
   /// Queues a dispatch. Returns its copy of the parameters, which may change until the next call.
-  std::span<std::byte> add(const SharedPipeline& pipeline, const std::vector<webgpu::BufferRange>& ranges,
+  std::span<std::byte> add(const SharedPipeline& pipeline,
+                           const std::vector<webgpu::BufferRange>& ranges,
                            std::span<const uint32_t> parameters, std::array<uint32_t, 2> grid);
 
   /// Submits if enough has gathered to be worth the cost, so that the GPU need not wait for a read.

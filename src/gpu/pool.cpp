@@ -1,8 +1,8 @@
 #include "gpu/pool.hpp"
 
-#include <utility>
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "core/text.hpp"
 #include "kernels/launch.hpp"

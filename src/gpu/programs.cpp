@@ -1,8 +1,8 @@
 #include "gpu/programs.hpp"
 
-#include <utility>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "kernels/lower.hpp"
 

@@ -3,7 +3,10 @@
 namespace wgt::graph {
 
 Node::Node(NodeKind node_kind, Dtype node_dtype, Shape node_shape)
-    : kind(node_kind), dtype(node_dtype), shape(std::move(node_shape)), size(element_count(shape)) {}
+    : kind(node_kind),
+      dtype(node_dtype),
+      shape(std::move(node_shape)),
+      size(element_count(shape)) {}
 
 Node::~Node() {
   // The outermost destructor releases all ancestors in a loop, so a long chain needs no deep stack.

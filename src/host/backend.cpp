@@ -54,7 +54,9 @@ class HostBackend final : public graph::Backend {
  public:
   const DeviceInfo& info() const override { return info_; }
 
-  Counters counters() const override { return {.live_bytes = live_bytes_, .peak_bytes = peak_bytes_}; }
+  Counters counters() const override {
+    return {.live_bytes = live_bytes_, .peak_bytes = peak_bytes_};
+  }
 
   std::unique_ptr<graph::Storage> upload(std::span<const std::byte> bytes) override {
     auto storage = allocate(std::ssize(bytes));
@@ -89,7 +91,8 @@ class HostBackend final : public graph::Backend {
   /// The memory for an update, holding the old values: their own, if nothing else reads them.
   std::unique_ptr<graph::Storage> take_or_copy(const graph::NodePtr& base) {
     if (base->is_stored() && base.use_count() == 1) return std::move(base->result);
-    if (base->is_stored()) return upload({data_of(*base->result), static_cast<size_t>(base->bytes())});
+    if (base->is_stored())
+      return upload({data_of(*base->result), static_cast<size_t>(base->bytes())});
     auto storage = allocate(base->bytes());
     compute(*base, {}, data_of(*storage));
     return storage;

@@ -18,6 +18,7 @@ struct View {
 /// Writes a node's row-major result. For an update, `result` already holds the first input.
 void compute(const graph::Node& node, std::span<const View> inputs, std::byte* result);
 
-void compute_matmul(const graph::Node& node, const View& left, const View& right, std::byte* result);
+void compute_matmul(const graph::Node& node, const View& left, const View& right,
+                    std::byte* result);
 
 }  // namespace wgt::host

@@ -31,7 +31,8 @@ class FileReader {
 
   void require(int64_t count, std::string_view what) const {
     if (count > left_) {
-      throw FileError(text("it is cut short: {} takes {} bytes, and {} are left", what, count, left_));
+      throw FileError(
+          text("it is cut short: {} takes {} bytes, and {} are left", what, count, left_));
     }
   }
 
@@ -49,12 +50,15 @@ class FileReader {
 };
 
 io::NpyHeader read_header(FileReader& file) {
-  const std::string magic = file.read(std::min<int64_t>(file.left(), io::npy_magic.size()), "the signature");
+  const std::string magic =
+      file.read(std::min<int64_t>(file.left(), io::npy_magic.size()), "the signature");
   if (magic.empty()) throw FileError("it is empty");
-  if (magic.starts_with("PK")) throw FileError("it is a zip archive, such as .npz; extract a .npy file from it");
+  if (magic.starts_with("PK"))
+    throw FileError("it is a zip archive, such as .npz; extract a .npy file from it");
   if (magic != io::npy_magic) throw FileError("it is not a .npy file");
   const int version = static_cast<uint8_t>(file.read(2, "the version")[0]);
-  if (version < 1 || version > 3) throw FileError(text("its version is {}, not 1, 2 or 3", version));
+  if (version < 1 || version > 3)
+    throw FileError(text("its version is {}, not 1, 2 or 3", version));
   uint32_t length = 0;
   const std::string length_bytes = file.read(version == 1 ? 2 : 4, "the header's length");
   std::memcpy(&length, length_bytes.data(), length_bytes.size());
@@ -63,7 +67,8 @@ io::NpyHeader read_header(FileReader& file) {
 
 void swap_byte_order(std::string& bytes, Dtype dtype) {
   const int width = itemsize(dtype) / (kind_of(dtype) == Kind::complex ? 2 : 1);
-  for (auto number = bytes.begin(); number != bytes.end(); number += width) std::reverse(number, number + width);
+  for (auto number = bytes.begin(); number != bytes.end(); number += width)
+    std::reverse(number, number + width);
 }
 
 void write_file(const fs::path& path, std::string_view content) {

@@ -47,7 +47,8 @@ class DictionaryReader {
     while (!accept(")")) {
       int64_t size = 0;
       const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), size);
-      if (error != std::errc()) throw FileError("its header has a shape that is not made of 64-bit integers");
+      if (error != std::errc())
+        throw FileError("its header has a shape that is not made of 64-bit integers");
       rest_.remove_prefix(end - rest_.data());
       shape.push_back(size);
       accept("L");  // Python 2 wrote long integers so.
@@ -60,25 +61,29 @@ class DictionaryReader {
   }
 
  private:
-  void skip_space() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size())); }
+  void skip_space() {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
+  }
 
   std::string_view rest_;
 };
 
 void read_descr(DictionaryReader& reader, NpyHeader& header) {
-  if (reader.accept("[")) throw FileError("it holds records; save each field as an array of its own");
+  if (reader.accept("["))
+    throw FileError("it holds records; save each field as an array of its own");
   const std::string_view given = reader.string();
   header.is_big_endian = given.starts_with('>');
   const std::string_view code = given.substr(given.find_first_of("<>|=") == 0 ? 1 : 0);
   for (int i = 0; i < dtype_count; ++i) {
     header.dtype = static_cast<Dtype>(i);
-    const std::string_view letter = kind_letters.substr(static_cast<size_t>(kind_of(header.dtype)), 1);
+    const std::string_view letter =
+        kind_letters.substr(static_cast<size_t>(kind_of(header.dtype)), 1);
     if (code == text("{}{}", letter, itemsize(header.dtype))) return;
   }
   throw FileError(text("it holds {} ('{}'), which no dtype of this library can",
-                       code.starts_with('O')                 ? "Python objects"
+                       code.starts_with('O')           ? "Python objects"
                        : code.find_first_of("SU") == 0 ? "text"
-                                                             : "elements",
+                                                       : "elements",
                        given.substr(0, 16)));
 }
 
@@ -115,7 +120,8 @@ NpyHeader parse_npy_header(std::string_view dictionary) {
 std::string npy_preamble(Dtype dtype, const Shape& shape) {
   constexpr int64_t fixed_bytes = npy_magic.size() + 4;
   std::string dictionary =
-      text("{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }", itemsize(dtype) == 1 ? "|" : "<",
+      text("{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }",
+           itemsize(dtype) == 1 ? "|" : "<",
            kind_letters.substr(static_cast<size_t>(kind_of(dtype)), 1), itemsize(dtype), shape);
   // The format aligns the data to 64 bytes.
   dictionary.resize(round_up(fixed_bytes + std::ssize(dictionary) + 1, 64) - fixed_bytes, ' ');

@@ -21,14 +21,16 @@ struct Digits {
 
 std::string print(double value, std::chars_format format, int decimals) {
   std::array<char, 64> buffer{};
-  return {buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, format, decimals).ptr};
+  return {buffer.data(),
+          std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, format, decimals).ptr};
 }
 
 Digits digits_of(double value, std::chars_format format, int decimals) {
   const std::string printed = print(value, format, decimals);
   const size_t mark = std::min(printed.find('e'), printed.size());
   const size_t point = std::min(printed.find('.'), mark);
-  Digits digits{printed.substr(0, point), printed.substr(point, mark - point).erase(0, 1), std::nullopt};
+  Digits digits{printed.substr(0, point), printed.substr(point, mark - point).erase(0, 1),
+                std::nullopt};
   if (mark < printed.size()) digits.exponent = std::stoi(printed.substr(mark + 1));
   return digits;
 }
@@ -42,7 +44,8 @@ Digits shortest_digits(double value, Dtype dtype, bool scientific, int max_decim
     const auto parsed = std::from_chars(printed.data(), printed.data() + printed.size(), rounded);
     if (parsed.ec == std::errc() && convert(rounded, dtype).real() == value) break;
   }
-  if (!scientific) decimals -= digits_of(rounded, std::chars_format::scientific, decimals).exponent.value_or(0);
+  if (!scientific)
+    decimals -= digits_of(rounded, std::chars_format::scientific, decimals).exponent.value_or(0);
   Digits digits = digits_of(decimals > max_decimals ? value : rounded,
                             scientific ? std::chars_format::scientific : std::chars_format::fixed,
                             std::clamp(decimals, 0, max_decimals));
@@ -59,14 +62,18 @@ std::string exponent_text(std::optional<int> exponent, size_t width = 2) {
   return (*exponent < 0 ? "e-" : "e+") + pad_left(std::to_string(std::abs(*exponent)), width, '0');
 }
 
-std::string special_text(double value) { return std::isnan(value) ? "nan" : value < 0 ? "-inf" : "inf"; }
+std::string special_text(double value) {
+  return std::isnan(value) ? "nan" : value < 0 ? "-inf" : "inf";
+}
 
 std::string with_sign(const std::string& number, bool always) {
   return always && !number.starts_with('-') ? "+" + number : number;
 }
 
 /// Where positional notation would show digits that the dtype does not have.
-double scientific_threshold(Dtype dtype) { return is_half(dtype) ? 1e3 : dtype == float32 ? 1e6 : 1e16; }
+double scientific_threshold(Dtype dtype) {
+  return is_half(dtype) ? 1e3 : dtype == float32 ? 1e6 : 1e16;
+}
 
 std::string format_real(double value, Dtype dtype, bool keeps_point) {
   if (!std::isfinite(value)) return special_text(value);
@@ -74,7 +81,8 @@ std::string format_real(double value, Dtype dtype, bool keeps_point) {
   const bool scientific = size != 0 && (size < 1e-4 || size >= scientific_threshold(dtype));
   Digits digits = shortest_digits(value, dtype, scientific, 24);
   if (digits.fraction.empty() && keeps_point && !scientific) digits.fraction = "0";
-  return digits.whole + (digits.fraction.empty() ? "" : ".") + digits.fraction + exponent_text(digits.exponent);
+  return digits.whole + (digits.fraction.empty() ? "" : ".") + digits.fraction +
+         exponent_text(digits.exponent);
 }
 
 bool needs_scientific(const std::vector<double>& values, Dtype dtype) {
@@ -85,13 +93,16 @@ bool needs_scientific(const std::vector<double>& values, Dtype dtype) {
     least = std::min(least, std::abs(value));
     greatest = std::max(greatest, std::abs(value));
   }
-  return greatest >= std::min(scientific_threshold(dtype), 1e8) || least < convert(1e-4, dtype).real() ||
-         convert(greatest / least, dtype).real() > 1e3;
+  return greatest >= std::min(scientific_threshold(dtype), 1e8) ||
+         least < convert(1e-4, dtype).real() || convert(greatest / least, dtype).real() > 1e3;
 }
 
-std::vector<std::string> format_reals(const std::vector<double>& values, Dtype dtype, bool always_sign) {
+std::vector<std::string> format_reals(const std::vector<double>& values, Dtype dtype,
+                                      bool always_sign) {
   const bool scientific = needs_scientific(values, dtype);
-  const auto shortest = [&](double value) { return shortest_digits(value, dtype, scientific, max_array_decimals); };
+  const auto shortest = [&](double value) {
+    return shortest_digits(value, dtype, scientific, max_array_decimals);
+  };
   size_t decimals = 0;
   size_t exponent_width = 2;
   for (const double value : values) {
@@ -122,7 +133,8 @@ std::vector<std::string> aligned(std::vector<std::string> words, size_t width = 
   return words;
 }
 
-std::vector<std::string> format_parts(const std::vector<Scalar>& values, Dtype dtype, bool imaginary) {
+std::vector<std::string> format_parts(const std::vector<Scalar>& values, Dtype dtype,
+                                      bool imaginary) {
   std::vector<double> parts;
   parts.reserve(values.size());
   for (const Scalar& value : values) parts.push_back(imaginary ? value.imag() : value.real());
@@ -137,7 +149,8 @@ std::string format_scalar(const Scalar& value, Dtype dtype) {
   if (is_floating(dtype)) return format_real(value.real(), dtype, true);
   const std::string imaginary = format_real(value.imag(), part_dtype(dtype), false) + "j";
   if (value.real() == 0 && !std::signbit(value.real())) return imaginary;
-  return text("({}{})", format_real(value.real(), part_dtype(dtype), false), with_sign(imaginary, true));
+  return text("({}{})", format_real(value.real(), part_dtype(dtype), false),
+              with_sign(imaginary, true));
 }
 
 std::vector<std::string> format_elements(const std::vector<Scalar>& values, Dtype dtype) {

@@ -22,7 +22,8 @@ Array edges_of(const Array& x) {
     const int64_t stride = x.strides()[axis];
     const bool is_long = size > 2 * edge_items;
     ends.shape = joined(ends.shape, is_long ? Dims{2, edge_items} : Dims{size});
-    ends.strides = joined(ends.strides, is_long ? Dims{(size - edge_items) * stride, stride} : Dims{stride});
+    ends.strides =
+        joined(ends.strides, is_long ? Dims{(size - edge_items) * stride, stride} : Dims{stride});
   }
   return {x.cell(), ends};
 }
@@ -52,7 +53,9 @@ class Printer {
     std::string result = "[";
     size_t column = indent.size();
     for (int64_t i = 0; i < (has_gap ? 2 * edge_items + 1 : shape_[axis]); ++i) {
-      const std::string item = has_gap && i == edge_items ? "..." : is_last ? words_[next_++] : print(axis + 1);
+      const std::string item = has_gap && i == edge_items ? "..."
+                               : is_last                  ? words_[next_++]
+                                                          : print(axis + 1);
       if (i > 0 && !is_last) {
         result += std::string(shape_.size() - 1 - axis, '\n') + indent;
       } else if (i > 0 && column + 1 + item.size() > line_width - indent.size()) {

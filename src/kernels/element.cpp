@@ -32,15 +32,17 @@ std::string cast_integer(Dtype from, Dtype to, const std::string& value) {
 /// For casts between a float and another dtype of which one has 64 bits.
 std::string cast_in_software(Dtype from, Dtype to, const std::string& value) {
   const std::string real =
-      is_floating(from) ? text("real_from_{}({})", is_wide(from) ? "f64" : "f32", value)
-                        : text("real_from_{}({})", is_signed(from) ? "i64" : "u64", widen(from, value));
+      is_floating(from)
+          ? text("real_from_{}({})", is_wide(from) ? "f64" : "f32", value)
+          : text("real_from_{}({})", is_signed(from) ? "i64" : "u64", widen(from, value));
   if (to == float64) return text("real_to_f64({})", real);
   if (is_floating(to)) {
     const bool rounds_again = is_half(to) && from == float64;
     return narrow(to, text("real_to_f32({}, {})", real, rounds_again ? "true" : "false"));
   }
-  const std::string integer = text("real_to_integer({}, {}, {})", real,
-                                   words(-lowest_value(to).bits()), words(highest_value(to).bits()));
+  const std::string integer =
+      text("real_to_integer({}, {}, {})", real, words(-lowest_value(to).bits()),
+           words(highest_value(to).bits()));
   return cast_integer(int64, to, integer);
 }
 

@@ -19,7 +19,7 @@ int64_t reduction_span(const Step& step, const Geometry& geometry);
 bool reduces_along_rows(const Step& step);
 
 int64_t longest_resident_row(const Geometry& geometry);
-inline constexpr int64_t longest_resident_column = 256;
+inline constexpr int64_t longest_resident_column = 128;
 
 /// For a step with a product.
 Launch launch_matmul(const Step& step, const Geometry& geometry);

@@ -51,8 +51,10 @@ std::string constant_bits(int index, Dtype dtype) {
 
 std::string expression(const Step& step, int index) {
   const Value& value = step.values[index];
-  if (value.kind == ValueKind::load) return decode(value.dtype, text("known.input{}", value.source));
-  if (value.kind == ValueKind::constant) return decode(value.dtype, constant_bits(index, value.dtype));
+  if (value.kind == ValueKind::load)
+    return decode(value.dtype, text("known.input{}", value.source));
+  if (value.kind == ValueKind::constant)
+    return decode(value.dtype, constant_bits(index, value.dtype));
   if (value.is_total()) {
     const std::vector<int> totals = step.totals();
     return text("known.total_{}", std::ranges::find(totals, index) - totals.begin());
@@ -65,7 +67,8 @@ std::string expression(const Step& step, int index) {
 }  // namespace
 
 std::string formula(Op op, Dtype argument, Dtype result, bool exact) {
-  std::string value = op == Op::cast ? cast(argument, result, "a") : table_formula(op, argument, exact);
+  std::string value =
+      op == Op::cast ? cast(argument, result, "a") : table_formula(op, argument, exact);
   // These return one of their arguments, or its negative, which needs no rounding.
   constexpr std::array choosers{Op::minimum, Op::maximum, Op::select, Op::negative, Op::abs};
   const bool is_held = is_floating(result) && std::ranges::count(choosers, op) > 0;
@@ -104,7 +107,8 @@ std::string write_operations(const Step& step) {
     if (value.kind != ValueKind::apply) continue;
     const std::string name = operation_name(step, value);
     if (!written.insert(name).second) continue;
-    code += formula_function(name, value.op, argument_dtypes(step, value), value.dtype, value.exact);
+    code +=
+        formula_function(name, value.op, argument_dtypes(step, value), value.dtype, value.exact);
   }
   return code;
 }

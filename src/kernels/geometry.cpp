@@ -1,7 +1,5 @@
 #include "kernels/geometry.hpp"
 
-#include <cstdlib>
-
 #include "kernels/families.hpp"
 
 namespace wgt::kernels {
@@ -23,11 +21,6 @@ plan::Budget Geometry::budget() const {
           .binding_bytes = binding_bytes,
           .resident_row = longest_resident_row(*this),
           .resident_column = longest_resident_column};
-}
-
-int64_t tune(const char* name, int64_t fallback) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? std::atoll(value) : fallback;
 }
 
 }  // namespace wgt::kernels

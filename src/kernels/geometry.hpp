@@ -31,6 +31,4 @@ inline int64_t power_of_two_for(int64_t count, int64_t least, int64_t most) {
   return std::clamp(static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(count))), least, most);
 }
 
-int64_t tune(const char* name, int64_t fallback);  // TEMPORARY
-
 }  // namespace wgt::kernels

@@ -10,7 +10,8 @@ namespace wgt::kernels {
 namespace {
 
 std::string_view name_of(Role role) {
-  constexpr std::array<std::string_view, plan::all_roles.size()> names{"batch", "row", "column", "inner"};
+  constexpr std::array<std::string_view, plan::all_roles.size()> names{"batch", "row", "column",
+                                                                       "inner"};
   return names[static_cast<size_t>(role)];
 }
 
@@ -33,10 +34,12 @@ std::string address(const std::string& name, std::string_view down, std::string_
 
 }  // namespace
 
-KernelWriter::KernelWriter(const Step& step, const Geometry& geometry, const std::map<Role, int>& widths)
+KernelWriter::KernelWriter(const Step& step, const Geometry& geometry,
+                           const std::map<Role, int>& widths)
     : step_(step), geometry_(geometry), widths_(widths) {
   parameter_fields_ = "  one: f32,\n  minus_one: f32,\n  negative_zero: f32,\n";
-  launch_.parameters = {std::bit_cast<uint32_t>(1.0F), std::bit_cast<uint32_t>(-1.0F), std::bit_cast<uint32_t>(-0.0F)};
+  launch_.parameters = {std::bit_cast<uint32_t>(1.0F), std::bit_cast<uint32_t>(-1.0F),
+                        std::bit_cast<uint32_t>(-0.0F)};
   declare_constants();
   bind_output();
   for (int index = 0; index < std::ssize(step.inputs); ++index) bind_input(index);
@@ -58,7 +61,8 @@ void KernelWriter::declare_constants() {
     const plan::Value& value = step_.values[index];
     if (value.kind != plan::ValueKind::constant) continue;
     launch_.patches.push_back({value.source, static_cast<int>(launch_.parameters.size())});
-    for (int word = 0; word * 4 < itemsize(value.dtype); ++word) parameter(constant_word(index, word), 0);
+    for (int word = 0; word * 4 < itemsize(value.dtype); ++word)
+      parameter(constant_word(index, word), 0);
   }
 }
 
@@ -70,7 +74,7 @@ void KernelWriter::bind_output() {
   for (const auto& [role, width] : widths_) {
     if (width > 1 && writes_vectors(step_, role)) access.vector_role = role;
   }
-  const std::string_view element = access.vector_role   ? vector_type(dtype)
+  const std::string_view element = access.vector_role    ? vector_type(dtype)
                                    : itemsize(dtype) < 4 ? "atomic<u32>"
                                                          : bits_type(dtype);
   code_ += text("@group(0) @binding(1) var<storage, read_write> output: array<{}>;\n", element);
@@ -97,8 +101,9 @@ void KernelWriter::bind_input(int index) {
       if (width > 1 && reads_vectors(step_, input, role)) access.vector_role = role;
     }
     launch_.bindings.push_back(binding);
-    code_ += text("@group(0) @binding({}) var<storage> {}: array<{}>;\n", launch_.bindings.size(),
-                  access.name, access.vector_role ? vector_type(input.dtype) : bits_type(input.dtype));
+    code_ +=
+        text("@group(0) @binding({}) var<storage> {}: array<{}>;\n", launch_.bindings.size(),
+             access.name, access.vector_role ? vector_type(input.dtype) : bits_type(input.dtype));
   }
   accesses_.push_back(access);
 }
@@ -147,7 +152,8 @@ void KernelWriter::write_span(Role role) {
   const bool stays_on_last_axis = axes.size() > 1 && step_.shape[axes.back()] % width == 0;
   parameter(text("{}_count", name), step_.count(role));
   code_ += text("fn span_{}(run: u32) -> Span {\n  let count = params.{}_count;\n", name, name);
-  code_ += text("  let first = min(run, (count - 1u) / {}u) * {}u;\n  var span: Span;\n", width, width);
+  code_ +=
+      text("  let first = min(run, (count - 1u) / {}u) * {}u;\n  var span: Span;\n", width, width);
   code_ += text("  span.valid = count - min(run * {}u, count);\n", width);
   code_ += unrolled(2, "i", width,
                     text("    span.at[i] = locate_{}(Position(), {});\n", name,
@@ -165,8 +171,9 @@ std::string KernelWriter::load_expression(const Access& access) const {
   if (access.vector_role) return text("split_{}({}[address / 4u])", item, access.buffer);
   if (item >= 4) return text("{}[address]", access.buffer);
   const std::string word = text("{}[address / {}u]", access.buffer, 4 / item);
-  return text(access.buffer == "output" ? "pick_{}(atomicLoad(&{}), address)" : "pick_{}({}, address)",
-              item, word);
+  return text(
+      access.buffer == "output" ? "pick_{}(atomicLoad(&{}), address)" : "pick_{}({}, address)",
+      item, word);
 }
 
 void KernelWriter::write_fetch(std::string_view name, Role down, Role across, int value,
@@ -182,15 +189,18 @@ void KernelWriter::write_fetch(std::string_view name, Role down, Role across, in
     const std::string field = text("      block[i * {}u + j].{}", width, access.name);
     const auto load = [&](int indent, std::string_view i, std::string_view j) {
       const std::string space(indent, ' ');
-      return text("{}let address = {};\n{}let bits = {};\n", space, address(access.name, i, j), space,
-                  load_expression(access));
+      return text("{}let address = {};\n{}let bits = {};\n", space, address(access.name, i, j),
+                  space, load_expression(access));
     };
     if (access.vector_role == across) {
-      code_ += unrolled(2, "i", height, load(4, "i", "0") + unrolled(4, "j", width, field + " = bits[j];\n"));
+      code_ += unrolled(2, "i", height,
+                        load(4, "i", "0") + unrolled(4, "j", width, field + " = bits[j];\n"));
     } else if (access.vector_role == down) {
-      code_ += unrolled(2, "j", width, load(4, "0", "j") + unrolled(4, "i", height, field + " = bits[i];\n"));
+      code_ += unrolled(2, "j", width,
+                        load(4, "0", "j") + unrolled(4, "i", height, field + " = bits[i];\n"));
     } else {
-      code_ += unrolled(2, "i", height, unrolled(4, "j", width, load(6, "i", "j") + field + " = bits;\n"));
+      code_ += unrolled(2, "i", height,
+                        unrolled(4, "j", width, load(6, "i", "j") + field + " = bits;\n"));
     }
   }
   code_ += "  return block;\n}\n\n";
@@ -199,7 +209,8 @@ void KernelWriter::write_fetch(std::string_view name, Role down, Role across, in
 std::string KernelWriter::store_statement() const {
   const int item = itemsize(step_.output.dtype);
   if (accesses_[0].vector_role) return text("output[address / 4u] = join_{}(bits);", item);
-  return item < 4 ? text("store_part_of_word(address, {}u, bits);", item) : "output[address] = bits;";
+  return item < 4 ? text("store_part_of_word(address, {}u, bits);", item)
+                  : "output[address] = bits;";
 }
 
 void KernelWriter::write_store(Role down, Role across) {
@@ -223,8 +234,8 @@ void KernelWriter::write_store(Role down, Role across) {
   const std::string body = text(
       "      if (i < down.valid && j < across.valid) {\n        let address = {};\n"
       "        let bits = {};\n        {}\n      }\n",
-      address("output", "i", "j"), vector_role ? text("array({})", join(elements, ", ")) : elements[0],
-      store_statement());
+      address("output", "i", "j"),
+      vector_role ? text("array({})", join(elements, ", ")) : elements[0], store_statement());
   code_ += "fn store(base: Position, down: Span, across: Span, block: Block) {\n";
   code_ += unrolled(2, "i", stores(down), unrolled(4, "j", stores(across), body)) + "}\n\n";
 }

@@ -16,8 +16,7 @@ namespace wgt::kernels {
 class KernelWriter {
  public:
   /// `widths` are the lengths of each role's spans: 1 or `vector_width`.
-  KernelWriter(const Step& step, const Geometry& geometry,
-               const std::map<Role, int>& widths);
+  KernelWriter(const Step& step, const Geometry& geometry, const std::map<Role, int>& widths);
 
   void count(const std::string& name, int64_t value) { launch_.shader.counts[name] = value; }
   void flag(const std::string& name, bool value) { launch_.shader.flags[name] = value; }

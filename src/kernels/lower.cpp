@@ -48,9 +48,10 @@ class Lowering {
  private:
   void check_size(int64_t bytes) const {
     if (bytes <= geometry_.buffer_bytes) return;
-    throw MemoryError(text(
-        "an array of {} bytes is larger than this device's largest buffer, {} bytes; work in pieces",
-        bytes, geometry_.buffer_bytes));
+    throw MemoryError(
+        text("an array of {} bytes is larger than this device's largest buffer, {} bytes; work in "
+             "pieces",
+             bytes, geometry_.buffer_bytes));
   }
 
   /// A new buffer that is dense over the listed axes, each element `copies` times.
@@ -142,7 +143,8 @@ class Lowering {
       replace_by_load(step, index, store_densely(step, index, input.strides));
     }
     tidy(step);
-    if (step.is_resident() || is_product(step) || can_window(first_pass(step), geometry_.binding_bytes)) {
+    if (step.is_resident() || is_product(step) ||
+        can_window(first_pass(step), geometry_.binding_bytes)) {
       return;
     }
     const int total = step.totals()[0];

@@ -23,7 +23,8 @@ const Operand* transposed_input(const Step& step) {
     const Dims axes = axes_by_speed(step, input);
     const bool is_transposed = input.slot != plan::no_slot && !axes.empty() &&
                                std::abs(input.strides.back()) > std::abs(input.strides[axes[0]]);
-    if (is_transposed && (found == nullptr || step.reach(input) > step.reach(*found))) found = &input;
+    if (is_transposed && (found == nullptr || step.reach(input) > step.reach(*found)))
+      found = &input;
   }
   return found;
 }
@@ -69,7 +70,8 @@ MapTile choose_tile(const Step& step, bool is_transposing) {
   MapTile tile;
   // Without vectors, neighbouring threads should write neighbouring elements.
   if (writes_vectors(step, Role::column)) tile.width = vector_width;
-  tile.chunks = tile.width == 1 ? tune("MAP_SCALAR", 4) : tune("MAP_CHUNKS", 2);
+  // 16 bytes in flight for each thread are enough to fill the bus.
+  tile.chunks = std::clamp(16 / (tile.width * itemsize(step.largest_input().dtype)), 1, 4);
   if (!is_transposing) return tile;
 
   if (std::ranges::any_of(step.inputs, [&](const Operand& input) {
@@ -79,10 +81,12 @@ MapTile choose_tile(const Step& step, bool is_transposing) {
   }
   const int64_t row_runs = ceil_div(step.count(Role::row), tile.height);
   const int64_t column_runs = ceil_div(step.count(Role::column), tile.width);
-  const int64_t lanes_across = power_of_two_for(column_runs, 1, tune("TR_ACROSS", 16));
+  const int64_t lanes_across = power_of_two_for(column_runs, 1, 16);
   tile.lanes_down = power_of_two_for(row_runs, 1, usual_threads / lanes_across);
-  tile.chunks = power_of_two_for(ceil_div(column_runs, tile.lanes_across()), 1,
-                                 std::min<int64_t>(tune("TR_CHUNKS", 8), 16 / (tile.height * tile.width)));
+  // Locating a row of many axes is slow, so more chunks share it.
+  const int most_chunks =
+      std::min(step.axes(Role::row).size() > 1 ? 8 : 4, 16 / (tile.height * tile.width));
+  tile.chunks = power_of_two_for(ceil_div(column_runs, tile.lanes_across()), 1, most_chunks);
   return tile;
 }
 
@@ -104,7 +108,8 @@ Launch launch_map(Step step, const Geometry& geometry) {
   writer.count("chunks", tile.chunks);
   writer.parameter("row_tiles", row_tiles);
   writer.parameter("column_tiles", column_tiles);
-  writer.write_fetch("fetch", Role::row, Role::column, static_cast<int>(step.values.size()) - 1, true);
+  writer.write_fetch("fetch", Role::row, Role::column, static_cast<int>(step.values.size()) - 1,
+                     true);
   writer.write_store(Role::row, Role::column);
   return std::move(writer).finish({"map"}, step.count(Role::batch) * row_tiles * column_tiles);
 }

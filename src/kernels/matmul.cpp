@@ -19,11 +19,13 @@ constexpr int64_t enough_tiles = 200;
 constexpr int64_t enough_results = 1 << 19;
 constexpr int64_t least_span = 128;
 
+/// The inner positions that workgroup memory holds at once.
+constexpr int64_t depth = 16;
+
 /// The constants of matmul.wgsl. A thread has `blocks[0]` by `blocks[1]` blocks of 4 by 4 results.
 struct MatmulTile {
   std::array<int64_t, 2> lanes;
   std::array<int64_t, 2> blocks;
-  int64_t depth = 16;
 
   int64_t quads(int side) const { return lanes[side] * blocks[side]; }
   int64_t tiles(const Step& step, int side) const {
@@ -44,9 +46,6 @@ bool sums_in_tree(const Step& step) {
 }
 
 MatmulTile choose_tile(const Step& step) {
-  if (const int64_t code = tune("MM", 0); code != 0) {
-    return {{code / 1000000, code / 10000 % 100}, {code / 1000 % 10, code / 100 % 10}, code % 100};
-  }
   const auto fitted = [&](int64_t lanes, int64_t blocks) {
     MatmulTile tile{};
     for (const int side : {0, 1}) {
@@ -59,7 +58,7 @@ MatmulTile choose_tile(const Step& step) {
   if (sums_in_tree(step)) return fitted(16, 1);
   // The largest tile that leaves enough of them.
   for (const MatmulTile& tile : {fitted(16, 2), fitted(8, 2)}) {
-    if (tile.tiles(step) >= tune("ENOUGH", enough_tiles)) return tile;
+    if (tile.tiles(step) >= enough_tiles) return tile;
   }
   return fitted(8, 1);
 }
@@ -78,8 +77,8 @@ std::string arithmetic(const Step& step) {
   const Dtype dtype = product_of(step).dtype;
   const std::string alias = text("alias Number = {};\n\n", register_type(dtype));
   if (!sums_in_tree(step)) {
-    return text("{}fn multiply_add(a: Quad, b: Quad, c: Quad) -> Quad {\n  return {};\n}\n\n", alias,
-                is_floating(dtype) ? "fma(a, b, c)" : "a * b + c");
+    return text("{}fn multiply_add(a: Quad, b: Quad, c: Quad) -> Quad {\n  return {};\n}\n\n",
+                alias, is_floating(dtype) ? "fma(a, b, c)" : "a * b + c");
   }
   return alias + formula_function("careful_multiply", Op::multiply, {dtype, dtype}, dtype, true) +
          text("fn careful_add(a: f32, b: f32) -> f32 {\n  return flush({});\n}\n\n",
@@ -91,27 +90,27 @@ std::string arithmetic(const Step& step) {
 
 int64_t matmul_span(const Step& step) {
   const int64_t inner = step.count(Role::inner);
-  const int64_t results = step.count(Role::batch) * step.count(Role::row) * step.count(Role::column);
+  const int64_t results =
+      step.count(Role::batch) * step.count(Role::row) * step.count(Role::column);
   if (results >= enough_results || inner < 2 * least_span) return inner;
-  return power_of_two_for(inner / (tune("SPLIT", 4) * enough_results / results), tune("LEAST", least_span), int64_t{1} << 30);
+  return power_of_two_for(inner / (4 * enough_results / results), least_span, int64_t{1} << 30);
 }
 
 Launch launch_matmul(const Step& step, const Geometry& geometry) {
   const MatmulTile tile = choose_tile(step);
   const int64_t threads = tile.lanes[0] * tile.lanes[1];
   const int64_t inner = step.count(Role::inner);
-  const int64_t wanted_padding = 32 / tile.depth;
-  const int64_t padding = tile.panel_bytes(wanted_padding) <= geometry.shared_bytes ? wanted_padding : 0;
+  const int64_t padding = tile.panel_bytes(2) <= geometry.shared_bytes ? 2 : 0;
 
   KernelWriter writer(step, geometry,
                       {{Role::batch, 1},
                        {Role::row, vector_width},
                        {Role::column, vector_width},
                        {Role::inner, vector_width}});
-  writer.flag("is_ragged", inner % tile.depth != 0);
-  writer.count("depth", tile.depth);
+  writer.flag("is_ragged", inner % depth != 0);
+  writer.count("depth", depth);
   writer.count("padding", padding);
-  writer.count("buffers", 2 * tile.panel_bytes(padding) < geometry.shared_bytes ? tune("MM_BUFFERS", 2) : 1);
+  writer.count("buffers", 2 * tile.panel_bytes(padding) < geometry.shared_bytes ? 2 : 1);
   writer.parameter("row_tiles", tile.tiles(step, 0));
   writer.parameter("column_tiles", tile.tiles(step, 1));
   writer.parameter("parts", step.parts());
@@ -120,7 +119,7 @@ Launch launch_matmul(const Step& step, const Geometry& geometry) {
   writer.code(arithmetic(step));
   for (const int side : {0, 1}) {
     const int factor = product_of(step).arguments[side];
-    const int64_t panel_blocks = tile.quads(side) * tile.depth / vector_width;
+    const int64_t panel_blocks = tile.quads(side) * depth / vector_width;
     writer.count(text("lanes_{}", side), tile.lanes[side]);
     writer.count(text("blocks_{}", side), tile.blocks[side]);
     writer.count(text("loads_{}", side), ceil_div(panel_blocks, threads));
@@ -129,7 +128,8 @@ Launch launch_matmul(const Step& step, const Geometry& geometry) {
     writer.code(value_function(text("factor_{}", side), step, factor));
     writer.write_fetch(text("fetch_{}", side), side_roles[side], Role::inner, factor, false);
   }
-  writer.write_fetch("fetch", Role::row, Role::column, static_cast<int>(step.values.size()) - 1, false);
+  writer.write_fetch("fetch", Role::row, Role::column, static_cast<int>(step.values.size()) - 1,
+                     false);
   writer.write_store(Role::row, Role::column);
   return std::move(writer).finish({"matmul", sums_in_tree(step) ? "matmul_tree" : "matmul_running"},
                                   tile.tiles(step));

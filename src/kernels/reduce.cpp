@@ -49,8 +49,7 @@ ReductionTile tile_along(const Step& step, int64_t length, const Geometry& geome
     tile.width = 1;
   }
   const int64_t runs = power_of_two_for(ceil_div(length, tile.width), 1, INT32_MAX);
-  tile.chunks = std::clamp<int64_t>(runs / tune("RED_LANES", 8), 1, step.is_resident() ? radix : tune("RED_CHUNKS", radix));
-  if (step.is_resident() && runs / tune("RES_CHUNKS", 8) <= usual_threads) tile.chunks = std::min(tile.chunks, tune("RES_CHUNKS", 8));
+  tile.chunks = runs >= 64 ? radix : std::clamp<int64_t>(runs / 4, 1, 4);
   if (step.is_resident()) tile.threads = std::max(runs / tile.chunks, usual_threads);
   while (tile.shared_bytes(total_bytes(step)) > geometry.shared_bytes) tile.chunks /= 2;
   tile.lanes = std::min(runs / tile.chunks, tile.threads);
@@ -59,8 +58,8 @@ ReductionTile tile_along(const Step& step, int64_t length, const Geometry& geome
 
 ReductionTile tile_across(const Step& step, int64_t length) {
   ReductionTile tile{.is_along = false};
-  const int64_t teams = power_of_two_for(ceil_div(step.count(Role::batch), tile.width), 1, tune("COL_TEAMS", 16));
-  tile.chunks = power_of_two_for(length, 1, tune("COL_CHUNKS", 16));
+  const int64_t teams = power_of_two_for(ceil_div(step.count(Role::batch), tile.width), 1, 16);
+  tile.chunks = power_of_two_for(length, 1, radix);
   tile.lanes = power_of_two_for(ceil_div(length, tile.chunks), 1, usual_threads / teams);
   return tile;
 }
@@ -114,18 +113,20 @@ std::string stage_functions(const Step& step, int stage, const Value& total) {
   std::string code = value_function(text("value_{}", stage), step, total.arguments[0]);
   code += text("fn enter_{}(a: {}) -> Total {\n  return bitcast<Total>({});\n}\n\n", stage, type,
                carrier.enter);
-  code += text("fn term_{}(known: Known) -> Total {\n  return enter_{}(value_{}(known));\n}\n\n", stage,
-               stage, stage);
+  code += text("fn term_{}(known: Known) -> Total {\n  return enter_{}(value_{}(known));\n}\n\n",
+               stage, stage, stage);
   // A compiler may drop the sign of a literal zero.
   const bool is_float_sum = total.op == Op::add && is_floating(total.dtype);
   code += text("fn identity_{}() -> Total {\n  return enter_{}({});\n}\n\n", stage, stage,
                is_float_sum ? "params.negative_zero"
                             : literal(total.dtype, identity_of(total.op, total.dtype)));
   code += text("fn combine_{}(earlier: Total, later: Total) -> Total {\n", stage);
-  code += text("  let a = bitcast<{}>(earlier);\n  let b = bitcast<{}>(later);\n", carrier.type, carrier.type);
+  code += text("  let a = bitcast<{}>(earlier);\n  let b = bitcast<{}>(later);\n", carrier.type,
+               carrier.type);
   code += text("  return bitcast<Total>({});\n}\n\n", carrier.combine);
-  code += text("fn finish_{}(total: Total) -> {} {\n  let a = bitcast<{}>(total);\n  return {};\n}\n\n",
-               stage, type, carrier.type, carrier.leave);
+  code +=
+      text("fn finish_{}(total: Total) -> {} {\n  let a = bitcast<{}>(total);\n  return {};\n}\n\n",
+           stage, type, carrier.type, carrier.leave);
   return code;
 }
 
@@ -149,7 +150,8 @@ int64_t reduction_span(const Step& step, const Geometry& geometry) {
 int64_t longest_resident_row(const Geometry& geometry) {
   ReductionTile tile{.chunks = radix};
   const auto doubled = [&] { return ReductionTile{.threads = tile.threads * 2, .chunks = radix}; };
-  while (doubled().threads <= geometry.threads && doubled().shared_bytes(4) <= geometry.shared_bytes) {
+  while (doubled().threads <= geometry.threads &&
+         doubled().shared_bytes(4) <= geometry.shared_bytes) {
     tile = doubled();
   }
   return tile.threads * tile.chunks * tile.width;
@@ -188,11 +190,12 @@ Launch launch_reduction(const Step& step, const Geometry& geometry) {
     writer.code(stage_functions(step, stage, step.values[totals[stage]]));
     for (const auto& [name, count] :
          {std::pair{"run", tile.run_length()}, {"level", radix}, {"top", top_length}}) {
-      writer.code(text("fn fold_{}_{}(terms: array<Total, {}>) -> Total {\n  return {};\n}\n\n", name,
-                       stage, count, tree(stage, 0, count)));
+      writer.code(text("fn fold_{}_{}(terms: array<Total, {}>) -> Total {\n  return {};\n}\n\n",
+                       name, stage, count, tree(stage, 0, count)));
     }
   }
-  writer.write_fetch("fetch", Role::batch, Role::inner, static_cast<int>(step.values.size()) - 1, true);
+  writer.write_fetch("fetch", Role::batch, Role::inner, static_cast<int>(step.values.size()) - 1,
+                     true);
   writer.write_store(Role::batch, Role::inner);
   return std::move(writer).finish({"reduce"}, row_tiles * step.parts());
 }

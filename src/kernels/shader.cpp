@@ -23,7 +23,9 @@ Lines lines_of(std::string_view source) {
   return lines;
 }
 
-bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+bool is_word_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+}
 
 /// Calls `visit` with each word of the code in `line`, and with each other character.
 template <class Visit>
@@ -73,7 +75,8 @@ void unroll(std::span<const std::string> lines, const Shader& shader, std::strin
     // for (var VARIABLE = 0u; VARIABLE < BOUND; VARIABLE++) {
     const std::vector<std::string_view> words = words_of(lines[at]);
     const auto named = shader.counts.find(words[5]);
-    const int64_t bound = named != shader.counts.end() ? named->second : std::stoi(std::string(words[5]));
+    const int64_t bound =
+        named != shader.counts.end() ? named->second : std::stoi(std::string(words[5]));
     const std::string indent = lines[at].substr(0, lines[at].find('f'));
     const size_t first = at + 1;
     while (lines[at] != indent + "}\n") ++at;

@@ -32,8 +32,9 @@ bool fits(const Step& step, const Operand& operand, int64_t binding_bytes) {
   if (operand.slot == plan::no_slot) {
     return extent_of(step.shape, operand.strides, operand.offset).count() <= max_count;
   }
-  const Binding binding = &operand == &step.output ? output_binding(step, binding_bytes)
-                                                   : binding_for(step.shape, operand, binding_bytes);
+  const Binding binding = &operand == &step.output
+                              ? output_binding(step, binding_bytes)
+                              : binding_for(step.shape, operand, binding_bytes);
   return binding.bytes <= binding_bytes;
 }
 
@@ -88,9 +89,11 @@ bool can_window(const Step& step, const Operand& operand, int64_t binding_bytes)
 }
 
 bool can_window(const Step& step, int64_t binding_bytes) {
-  return std::ranges::all_of(step.inputs,
-                             [&](const Operand& input) { return can_window(step, input, binding_bytes); }) &&
-         (step.count(Role::inner) <= max_count || least_window(step).count(Role::inner) <= max_count);
+  return std::ranges::all_of(
+             step.inputs,
+             [&](const Operand& input) { return can_window(step, input, binding_bytes); }) &&
+         (step.count(Role::inner) <= max_count ||
+          least_window(step).count(Role::inner) <= max_count);
 }
 
 std::vector<Step> cut_into_windows(const Step& step, int64_t binding_bytes) {

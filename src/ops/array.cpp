@@ -28,8 +28,8 @@ Array Array::to_device(Device device) const {
 
 void Array::download(std::span<std::byte> destination) const {
   if (std::ssize(destination) != nbytes()) {
-    throw ValueError(text("download: shape {} of {} takes {} bytes, not {}", shape(), dtype(), nbytes(),
-                          destination.size()));
+    throw ValueError(text("download: shape {} of {} takes {} bytes, not {}", shape(), dtype(),
+                          nbytes(), destination.size()));
   }
   cell_->context->download(*this, destination);
 }

@@ -1,8 +1,8 @@
 #include "wgtensor/creation.hpp"
 
-#include <utility>
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/cursor.hpp"
 #include "core/text.hpp"
@@ -17,7 +17,8 @@ using namespace ops;
 
 namespace {
 
-Array filled(std::string_view operation, const Shape& shape, const Scalar& value, Dtype dtype, Device device) {
+Array filled(std::string_view operation, const Shape& shape, const Scalar& value, Dtype dtype,
+             Device device) {
   check_shape(operation, shape);
   check_fits(operation, value, dtype);
   return constant(shape, value, dtype, device);
@@ -30,7 +31,8 @@ int64_t checked_length(double length) {
   return static_cast<int64_t>(std::max(length, 0.0));
 }
 
-Array integer_range(const Scalar& start, const Scalar& stop, const Scalar& step, Dtype dtype, Device device) {
+Array integer_range(const Scalar& start, const Scalar& stop, const Scalar& step, Dtype dtype,
+                    Device device) {
   for (const Scalar& number : {start, stop, step}) check_fits("arange", number, int64);
   const bool ascends = step.real() > 0;
   const auto low = static_cast<int64_t>((ascends ? start : stop).bits());
@@ -43,7 +45,8 @@ Array integer_range(const Scalar& start, const Scalar& stop, const Scalar& step,
   check_fits("arange", start, dtype);
   check_fits("arange", static_cast<int64_t>(start.bits() + steps * step.bits()), dtype);
   const Array positions = iota(static_cast<int64_t>(steps) + 1, int64, device);
-  return astype(start.bits() == 0 && step.bits() == 1 ? positions : positions * step + start, dtype);
+  return astype(start.bits() == 0 && step.bits() == 1 ? positions : positions * step + start,
+                dtype);
 }
 
 }  // namespace
@@ -51,7 +54,8 @@ Array integer_range(const Scalar& start, const Scalar& stop, const Scalar& step,
 Array upload(const void* data, Dtype dtype, const Layout& layout, Device device) {
   check_shape("upload", layout.shape);
   if (layout.strides.size() != layout.shape.size() || !is_addressable(layout)) {
-    throw ShapeError(text("upload: the strides {} do not suit the shape {}", layout.strides, layout.shape));
+    throw ShapeError(
+        text("upload: the strides {} do not suit the shape {}", layout.strides, layout.shape));
   }
   const int64_t count = element_count(layout.shape);
   if (count == 0) return constant(layout.shape, 0, dtype, device);
@@ -73,10 +77,12 @@ Array upload(const void* data, Dtype dtype, const Layout& layout, Device device)
     first = gathered.data();
   }
   device::Context& context = device.context();
-  return context.record(context.upload({first, static_cast<size_t>(count * item)}, dtype, count), placed);
+  return context.record(context.upload({first, static_cast<size_t>(count * item)}, dtype, count),
+                        placed);
 }
 
-Array upload(const void* data, size_t count, Dtype dtype, const Shape& shape, Order order, Device device) {
+Array upload(const void* data, size_t count, Dtype dtype, const Shape& shape, Order order,
+             Device device) {
   check_shape("upload", shape);
   if (std::cmp_not_equal(count, element_count(shape))) {
     throw ShapeError(text("upload: {} elements do not fill the shape {}", count, shape));
@@ -98,23 +104,29 @@ Array asarray(std::initializer_list<Scalar> values, std::optional<Dtype> dtype, 
   return upload(bytes.data(), chosen, dense_layout(std::ssize(values)), device);
 }
 
-Array zeros(const Shape& shape, Dtype dtype, Device device) { return filled("zeros", shape, 0, dtype, device); }
-Array ones(const Shape& shape, Dtype dtype, Device device) { return filled("ones", shape, 1, dtype, device); }
+Array zeros(const Shape& shape, Dtype dtype, Device device) {
+  return filled("zeros", shape, 0, dtype, device);
+}
+Array ones(const Shape& shape, Dtype dtype, Device device) {
+  return filled("ones", shape, 1, dtype, device);
+}
 
 Array full(const Shape& shape, const Scalar& value, std::optional<Dtype> dtype, Device device) {
   return filled("full", shape, value, dtype.value_or(default_dtype(value)), device);
 }
 
-Array arange(const Scalar& start, const Scalar& stop, const Scalar& step, std::optional<Dtype> dtype,
-             Device device) {
+Array arange(const Scalar& start, const Scalar& stop, const Scalar& step,
+             std::optional<Dtype> dtype, Device device) {
   const Kind kind = std::max({start.kind(), stop.kind(), step.kind()});
   if (kind == Kind::complex) throw DtypeError("arange: complex numbers have no order");
   if (step.real() == 0) throw ValueError("arange: the step cannot be 0");
-  if (kind != Kind::floating) return integer_range(start, stop, step, dtype.value_or(int64), device);
+  if (kind != Kind::floating)
+    return integer_range(start, stop, step, dtype.value_or(int64), device);
 
   const Dtype chosen = dtype.value_or(float32);
   check_arithmetic("arange", chosen);
-  if (!is_floating(chosen)) throw DtypeError(text("arange: a range of {} needs integer bounds and step", chosen));
+  if (!is_floating(chosen))
+    throw DtypeError(text("arange: a range of {} needs integer bounds and step", chosen));
   const int64_t length = checked_length(std::ceil((stop.real() - start.real()) / step.real()));
   const Array positions = iota(length, length <= UINT32_MAX ? uint32 : int64, device);
   return astype(positions * step.real() + start.real(), chosen);

@@ -52,7 +52,8 @@ Array pow(const Operand& a, const Operand& b) {
   if (kind_of(dtype) < Kind::floating && b.scalar().real() < 0) {
     throw ValueError(text("pow: {} has no power {}; use astype(float32)", dtype, b.scalar()));
   }
-  const bool squares = a.array() != nullptr && a.array()->dtype() == dtype && b.scalar().real() == 2;
+  const bool squares =
+      a.array() != nullptr && a.array()->dtype() == dtype && b.scalar().real() == 2;
   return squares && !is_exact() ? elementwise("pow", Op::multiply, {a, a}) : apply(Op::pow, {a, b});
 }
 
@@ -88,7 +89,9 @@ Array equal(const Operand& a, const Operand& b) { return apply(Op::equal, {a, b}
 Array not_equal(const Operand& a, const Operand& b) { return apply(Op::not_equal, {a, b}); }
 Array less(const Operand& a, const Operand& b) { return apply(Op::less, {a, b}); }
 Array less_equal(const Operand& a, const Operand& b) { return apply(Op::less_equal, {a, b}); }
-Array greater(const Operand& a, const Operand& b) { return elementwise("greater", Op::less, {b, a}); }
+Array greater(const Operand& a, const Operand& b) {
+  return elementwise("greater", Op::less, {b, a});
+}
 
 Array greater_equal(const Operand& a, const Operand& b) {
   return elementwise("greater_equal", Op::less_equal, {b, a});
@@ -98,9 +101,15 @@ Array isnan(const Array& x) { return elementwise("isnan", Op::not_equal, {x, x})
 Array isinf(const Array& x) { return compare_with_infinity("isinf", Op::equal, x); }
 Array isfinite(const Array& x) { return compare_with_infinity("isfinite", Op::less, x); }
 
-Array logical_and(const Operand& a, const Operand& b) { return logical("logical_and", Op::minimum, a, b); }
-Array logical_or(const Operand& a, const Operand& b) { return logical("logical_or", Op::maximum, a, b); }
-Array logical_xor(const Operand& a, const Operand& b) { return logical("logical_xor", Op::not_equal, a, b); }
+Array logical_and(const Operand& a, const Operand& b) {
+  return logical("logical_and", Op::minimum, a, b);
+}
+Array logical_or(const Operand& a, const Operand& b) {
+  return logical("logical_or", Op::maximum, a, b);
+}
+Array logical_xor(const Operand& a, const Operand& b) {
+  return logical("logical_xor", Op::not_equal, a, b);
+}
 Array logical_not(const Array& x) { return equal(truth(x), false); }
 
 Array where(const Array& condition, const Operand& if_true, const Operand& if_false) {
@@ -108,7 +117,8 @@ Array where(const Array& condition, const Operand& if_true, const Operand& if_fa
   const Shape shape = common_shape("where", {condition, if_true, if_false});
   const Dtype dtype = common_dtype("where", {if_true, if_false});
   graph::NodePtr node = make_node(graph::NodeKind::elementwise, dtype, shape, Op::select);
-  node->inputs = {input_edge("where", if_true, dtype, shape), input_edge("where", if_false, dtype, shape),
+  node->inputs = {input_edge("where", if_true, dtype, shape),
+                  input_edge("where", if_false, dtype, shape),
                   input_edge("where", condition, bool_, shape)};
   return record(device, std::move(node));
 }

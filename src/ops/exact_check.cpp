@@ -40,7 +40,8 @@ constexpr std::array<Check, 8> checks{{
     {"sqrt", [](const Array& a, const Array& /*b*/) { return sqrt(abs(a)); }},
     {"exp and log", [](const Array& a, const Array& b) { return exp(a) + log(abs(b)); }},
     {"sin", [](const Array& a, const Array& /*b*/) { return sin(a); }},
-    {"float16", [](const Array& a, const Array& b) { return astype(a, float16) * astype(b, float16); }},
+    {"float16",
+     [](const Array& a, const Array& b) { return astype(a, float16) * astype(b, float16); }},
     {"sum", [](const Array& a, const Array& b) { return sum(a * b, 1); }},
     {"matmul", [](const Array& a, const Array& b) { return matmul(a, b.T()); }},
 }};
@@ -59,9 +60,10 @@ void prove_exact(Device device) {
   device.context().prove_exact_once([&] {
     for (const Check& check : checks) {
       if (result_on(device, check) == result_on(Device::host(), check)) continue;
-      throw DeviceError(text(R"(exact mode: "{}" failed its self-check in {}, so it cannot give the same )"
-                             "bits as other devices; use Device::host() or WGTENSOR_DEVICE=host",
-                             device.info().name, check.name));
+      throw DeviceError(
+          text(R"(exact mode: "{}" failed its self-check in {}, so it cannot give the same )"
+               "bits as other devices; use Device::host() or WGTENSOR_DEVICE=host",
+               device.info().name, check.name));
     }
   });
 }

@@ -16,7 +16,8 @@ class Indexer {
   void operator()(int64_t position) {
     const int64_t size = source_.shape[axis_];
     if (position < -size || position >= size) {
-      throw IndexError(text("index {} is out of range for axis {} of shape {}", position, axis_, source_.shape));
+      throw IndexError(
+          text("index {} is out of range for axis {} of shape {}", position, axis_, source_.shape));
     }
     result_.offset += (position < 0 ? position + size : position) * source_.strides[axis_++];
   }
@@ -72,7 +73,8 @@ int count_of(std::span<const Index> indices) {
 
 Array Array::at(std::span<const Index> indices) const {
   const int consumed = count_of<int64_t>(indices) + count_of<Slice>(indices);
-  if (consumed > ndim()) throw IndexError(text("{} indices are too many for shape {}", consumed, shape()));
+  if (consumed > ndim())
+    throw IndexError(text("{} indices are too many for shape {}", consumed, shape()));
   if (count_of<Ellipsis>(indices) > 1) throw IndexError("an index can have only one ellipsis");
   Indexer indexer(layout_, ndim() - consumed);
   for (const Index& index : indices) std::visit(indexer, index.item);

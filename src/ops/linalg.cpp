@@ -15,7 +15,8 @@ Shape batch_of(const Array& matrix) { return slice_of(matrix.shape(), 0, matrix.
 
 Array product(std::string_view operation, const Array& a, const Array& b) {
   const auto refuse = [&](const std::string& reason) {
-    return ShapeError(text("{}: cannot multiply {} by {}: {}", operation, a.shape(), b.shape(), reason));
+    return ShapeError(
+        text("{}: cannot multiply {} by {}: {}", operation, a.shape(), b.shape(), reason));
   };
   if (a.ndim() == 0 || b.ndim() == 0) throw refuse("one has no axes; use multiply");
   const Device device = common_device(operation, {a, b});
@@ -34,7 +35,8 @@ Array product(std::string_view operation, const Array& a, const Array& b) {
   try {
     batch = broadcast_shapes(operation, batch_of(left), batch_of(right));
   } catch (const ShapeError&) {
-    throw refuse(text("the batch shapes {} and {} do not broadcast", batch_of(left), batch_of(right)));
+    throw refuse(
+        text("the batch shapes {} and {} do not broadcast", batch_of(left), batch_of(right)));
   }
   const std::array shapes{joined(batch, {rows, inner}), joined(batch, {inner, columns}),
                           joined(batch, {rows, columns})};
@@ -43,7 +45,8 @@ Array product(std::string_view operation, const Array& a, const Array& b) {
   graph::NodePtr node = constant_node(shapes[2], 0, dtype);
   if (inner > 0) {
     node = make_node(graph::NodeKind::matmul, dtype, shapes[2]);
-    node->inputs = {input_edge(operation, left, dtype, shapes[0]), input_edge(operation, right, dtype, shapes[1])};
+    node->inputs = {input_edge(operation, left, dtype, shapes[0]),
+                    input_edge(operation, right, dtype, shapes[1])};
   }
   if (a.ndim() > 1) batch.push_back(rows);
   if (b.ndim() > 1) batch.push_back(columns);

@@ -18,19 +18,22 @@ Shape resolve_shape(const Array& x, const Shape& shape) {
   int64_t* unknown = std::ranges::find(resolved, -1);
   const bool has_unknown = unknown != resolved.end();
   if (has_unknown) *unknown = 1;
-  if (contains(resolved, -1)) throw ShapeError(text("reshape: the shape {} has more than one -1", shape));
+  if (contains(resolved, -1))
+    throw ShapeError(text("reshape: the shape {} has more than one -1", shape));
   check_shape("reshape", resolved);
   const int64_t known = element_count(resolved);
   if (has_unknown && known > 0) *unknown = x.size() / known;
   if (element_count(resolved) != x.size() || (has_unknown && known == 0)) {
-    throw ShapeError(text("reshape: cannot arrange the {} elements of shape {} as {}", x.size(), x.shape(), shape));
+    throw ShapeError(text("reshape: cannot arrange the {} elements of shape {} as {}", x.size(),
+                          x.shape(), shape));
   }
   return resolved;
 }
 
 Array permute(std::string_view operation, const Array& x, const Dims& axes) {
   if (axes.size() != x.ndim()) {
-    throw ShapeError(text("{}: {} does not list each axis of shape {} once", operation, axes, x.shape()));
+    throw ShapeError(
+        text("{}: {} does not list each axis of shape {} once", operation, axes, x.shape()));
   }
   return view(x, select_axes(x.layout(), normalize_axes(operation, axes, x.ndim())));
 }
@@ -54,8 +57,8 @@ Array join_along(std::string_view operation, const std::vector<Array>& arrays, i
     Shape expected = first.shape();
     if (x.ndim() == first.ndim()) expected[axis] = x.shape()[axis];
     if (x.shape() != expected) {
-      throw ShapeError(text("{}: the shapes {} and {} differ outside axis {}", operation, first.shape(),
-                            x.shape(), axis));
+      throw ShapeError(text("{}: the shapes {} and {} differ outside axis {}", operation,
+                            first.shape(), x.shape(), axis));
     }
     shape[axis] += x.shape()[axis];
     check_shape(operation, shape);
@@ -104,7 +107,8 @@ Array Array::mT() const {
 
 Array flip(const Array& x, const Axes& axes) {
   std::vector<Index> indices(x.ndim(), Slice{});
-  for (const int64_t axis : normalize_axes("flip", axes, x.ndim())) indices[axis] = Slice{.step = -1};
+  for (const int64_t axis : normalize_axes("flip", axes, x.ndim()))
+    indices[axis] = Slice{.step = -1};
   return x.at(indices);
 }
 
@@ -148,8 +152,10 @@ Array as_strided(const Array& x, const Shape& shape, const Strides& strides, int
     const Extent extent = extent_of(layout);
     if (extent.lowest >= 0 && extent.highest < available) return view(x, std::move(layout));
   }
-  throw IndexError(text("as_strided: shape {} with strides {} and offset {} reaches outside the {} elements behind the array",
-                        shape, strides, offset, available));
+  throw IndexError(
+      text("as_strided: shape {} with strides {} and offset {} reaches outside the {} elements "
+           "behind the array",
+           shape, strides, offset, available));
 }
 
 Array copy(const Array& x, Order order) {

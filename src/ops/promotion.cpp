@@ -29,16 +29,19 @@ Dtype argument_dtype(std::string_view operation, const graph::Primitive& primiti
   if (primitive.rule == Rule::floating && !is_floating(common)) dtype = float32;
   if (primitive.rule == Rule::numeric && common == bool_) dtype = int8;
   if (primitive.rule == Rule::not_bool && common == bool_) {
-    throw DtypeError(text("{}: booleans have no negatives; use logical_xor, logical_not or astype", operation));
+    throw DtypeError(
+        text("{}: booleans have no negatives; use logical_xor, logical_not or astype", operation));
   }
   if (primitive.approximate && is_floating(dtype) && is_exact()) {
-    throw ValueError(text("{}: it has no exact form; record it inside ExactScope(false)", operation));
+    throw ValueError(
+        text("{}: it has no exact form; record it inside ExactScope(false)", operation));
   }
   return dtype;
 }
 
 /// The outcome for all elements, if a plain number lies outside the dtype that it is compared with.
-std::optional<bool> foregone_comparison(const graph::Primitive& primitive, Operands operands, Dtype dtype) {
+std::optional<bool> foregone_comparison(const graph::Primitive& primitive, Operands operands,
+                                        Dtype dtype) {
   const auto stand_in = [](const Operand& operand) {
     return operand.array() != nullptr ? 0.0 : operand.scalar().real();
   };
@@ -84,7 +87,8 @@ Dtype common_dtype(std::string_view operation, Operands operands) {
   return dtype.value_or(float32);
 }
 
-graph::Edge input_edge(std::string_view operation, const Operand& operand, Dtype dtype, const Shape& shape) {
+graph::Edge input_edge(std::string_view operation, const Operand& operand, Dtype dtype,
+                       const Shape& shape) {
   const Array* array = operand.array();
   if (array == nullptr) {
     check_fits(operation, operand.scalar(), dtype);
@@ -104,9 +108,11 @@ Array elementwise(std::string_view operation, Op op, Operands operands) {
   if (const auto outcome = compares ? foregone_comparison(row, operands, dtype) : std::nullopt) {
     return constant(shape, *outcome, bool_, device);
   }
-  graph::NodePtr node = make_node(graph::NodeKind::elementwise, compares ? bool_ : dtype, shape, op);
+  graph::NodePtr node =
+      make_node(graph::NodeKind::elementwise, compares ? bool_ : dtype, shape, op);
   node->inputs.reserve(operands.size());
-  for (const Operand& operand : operands) node->inputs.push_back(input_edge(operation, operand, dtype, shape));
+  for (const Operand& operand : operands)
+    node->inputs.push_back(input_edge(operation, operand, dtype, shape));
   return record(device, std::move(node));
 }
 

@@ -15,7 +15,8 @@ Shape common_shape(std::string_view operation, Operands operands);
 Dtype common_dtype(std::string_view operation, Operands operands);
 
 /// An operand as an input of this dtype and shape, to which it broadcasts.
-graph::Edge input_edge(std::string_view operation, const Operand& operand, Dtype dtype, const Shape& shape);
+graph::Edge input_edge(std::string_view operation, const Operand& operand, Dtype dtype,
+                       const Shape& shape);
 
 /// Checks, promotes and records a primitive that has a rule.
 Array elementwise(std::string_view operation, Op op, Operands operands);

@@ -17,7 +17,8 @@ namespace {
 constexpr uint64_t far_half = uint64_t{1} << 63;
 
 Array words_at(const Array& positions, uint64_t seed) {
-  return apply_as_is(Op::random_bits, uint32, {positions, constant({}, seed, uint64, positions.device())});
+  return apply_as_is(Op::random_bits, uint32,
+                     {positions, constant({}, seed, uint64, positions.device())});
 }
 
 }  // namespace
@@ -25,7 +26,8 @@ Array words_at(const Array& positions, uint64_t seed) {
 Array Generator::next_positions(std::string_view operation, const Shape& shape, Dtype dtype) {
   check_shape(operation, shape);
   check_arithmetic(operation, dtype);
-  if (!is_floating(dtype)) throw DtypeError(text("{}: {} is not a floating dtype", operation, dtype));
+  if (!is_floating(dtype))
+    throw DtypeError(text("{}: {} is not a floating dtype", operation, dtype));
   const Array positions = iota(shape, uint64, device_) + position_;
   position_ += positions.size();
   return positions;

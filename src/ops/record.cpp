@@ -51,15 +51,17 @@ void check_same_device(std::string_view operation, const Array& a, const Array& 
   if (a.device() == b.device()) return;
   const DeviceInfo& first = a.device().info();
   const DeviceInfo& second = b.device().info();
-  throw DeviceError(text(R"({}: the arrays are on two devices, "{}" and "{}"{}; move one with to_device)",
-                         operation, first.name, second.name,
-                         first.name == second.name ? " (another adapter, or other limits)" : ""));
+  throw DeviceError(
+      text(R"({}: the arrays are on two devices, "{}" and "{}"{}; move one with to_device)",
+           operation, first.name, second.name,
+           first.name == second.name ? " (another adapter, or other limits)" : ""));
 }
 
 void check_arithmetic(std::string_view operation, Dtype dtype) {
   if (dtype != float64 && kind_of(dtype) != Kind::complex) return;
-  throw DtypeError(text("{}: {} can be stored, moved and cast, but not computed with; use astype(float32)",
-                        operation, dtype));
+  throw DtypeError(
+      text("{}: {} can be stored, moved and cast, but not computed with; use astype(float32)",
+           operation, dtype));
 }
 
 void check_fits(std::string_view operation, const Scalar& value, Dtype dtype) {
@@ -70,8 +72,9 @@ void check_fits(std::string_view operation, const Scalar& value, Dtype dtype) {
 void check_room(std::string_view operation, int64_t bytes, Device device) {
   const int64_t limit = device.info().limits.max_buffer_bytes;
   if (bytes <= limit) return;
-  throw MemoryError(text("{}: {} bytes are more than the device's largest buffer, {} bytes; work in pieces",
-                         operation, bytes, limit));
+  throw MemoryError(
+      text("{}: {} bytes are more than the device's largest buffer, {} bytes; work in pieces",
+           operation, bytes, limit));
 }
 
 }  // namespace wgt::ops

@@ -21,13 +21,18 @@ Array as(const Array& x, Dtype dtype) { return x.dtype() == dtype ? x : astype(x
 Dtype floating_dtype(const Array& x) { return is_floating(x.dtype()) ? x.dtype() : float32; }
 
 /// In the dtype in which the result's sums are formed.
-Array widen(const Array& x, Dtype result) { return as(x, graph::accumulator_of(result, is_exact())); }
+Array widen(const Array& x, Dtype result) {
+  return as(x, graph::accumulator_of(result, is_exact()));
+}
 
 /// One call's axes. Totals keep the reduced axes with size 1 until `finish`.
 class Reduction {
  public:
   Reduction(std::string_view operation, const Array& x, const Axes& axes, bool keepdims = true)
-      : operation_(operation), x_(x), reduced_(normalize_axes(operation, axes, x.ndim())), keepdims_(keepdims) {
+      : operation_(operation),
+        x_(x),
+        reduced_(normalize_axes(operation, axes, x.ndim())),
+        keepdims_(keepdims) {
     std::ranges::sort(reduced_);
     for (int axis = 0; axis < x.ndim(); ++axis) {
       const bool is_reduced = contains(reduced_, axis);
@@ -44,7 +49,8 @@ class Reduction {
     check_arithmetic(operation_, x_.dtype());
     if (is_exact()) return x_;
     Dims by_stride = reduced_;
-    std::ranges::stable_sort(by_stride, {}, [&](int64_t axis) { return -std::abs(x_.strides()[axis]); });
+    std::ranges::stable_sort(by_stride, {},
+                             [&](int64_t axis) { return -std::abs(x_.strides()[axis]); });
     Dims order = normalize_axes(operation_, all_axes, x_.ndim());
     for (int i = 0; i < reduced_.size(); ++i) order[reduced_[i]] = by_stride[i];
     return view(x_, select_axes(x_.layout(), order));
@@ -56,18 +62,22 @@ class Reduction {
   Array total(Op op, const Array& terms) const {
     if (length() == 0) {
       if (op == Op::minimum || op == Op::maximum) {
-        throw ShapeError(text("{}: the axes {} of shape {} have no elements", operation_, reduced_, x_.shape()));
+        throw ShapeError(
+            text("{}: the axes {} of shape {} have no elements", operation_, reduced_, x_.shape()));
       }
       return constant(total_shape_, op == Op::multiply, terms.dtype(), x_.device());
     }
-    graph::NodePtr node = make_node(graph::NodeKind::reduce, terms.dtype(), select_axes(x_.layout(), kept_).shape, op);
-    node->inputs.push_back({terms.cell()->node, select_axes(terms.layout(), joined(kept_, reduced_))});
+    graph::NodePtr node = make_node(graph::NodeKind::reduce, terms.dtype(),
+                                    select_axes(x_.layout(), kept_).shape, op);
+    node->inputs.push_back(
+        {terms.cell()->node, select_axes(terms.layout(), joined(kept_, reduced_))});
     return view(record(x_.device(), std::move(node)), dense_layout(total_shape_));
   }
 
   /// Not in float16, which cannot count past 2048.
   Array average(const Array& terms, double correction = 0) const {
-    return as(total(Op::add, terms), float32) / std::max(static_cast<double>(length()) - correction, 0.0);
+    return as(total(Op::add, terms), float32) /
+           std::max(static_cast<double>(length()) - correction, 0.0);
   }
 
   Array finish(const Array& result, Dtype dtype) const {
@@ -85,10 +95,13 @@ class Reduction {
   bool keepdims_;
 };
 
-Array accumulate(std::string_view operation, Op op, const Array& x, const Axes& axes, bool keepdims) {
+Array accumulate(std::string_view operation, Op op, const Array& x, const Axes& axes,
+                 bool keepdims) {
   const Reduction reduction(operation, x, axes, keepdims);
   const Kind kind = kind_of(x.dtype());
-  const Dtype dtype = kind >= Kind::floating ? x.dtype() : kind == Kind::unsigned_integer ? uint64 : int64;
+  const Dtype dtype = kind >= Kind::floating           ? x.dtype()
+                      : kind == Kind::unsigned_integer ? uint64
+                                                       : int64;
   return reduction.finish(reduction.total(op, widen(reduction.terms(), dtype)), dtype);
 }
 
@@ -104,16 +117,19 @@ Array ranking(Op op, const Array& x) {
   return UINT32_MAX - apply_as_is(Op::sort_key, uint32, {x});
 }
 
-Array position_of_extreme(std::string_view operation, Op op, const Array& x, const Axes& axes, bool keepdims) {
+Array position_of_extreme(std::string_view operation, Op op, const Array& x, const Axes& axes,
+                          bool keepdims) {
   const Reduction reduction(operation, x, axes, keepdims);
   check_arithmetic(operation, x.dtype());
   if (itemsize(x.dtype()) <= 4 && reduction.length() <= UINT32_MAX) {
     // With the position in the low word, one minimum finds the winner and breaks ties.
-    const Array keys = apply_as_is(Op::join_words, uint64, {ranking(op, x), reduction.positions(uint32)});
+    const Array keys =
+        apply_as_is(Op::join_words, uint64, {ranking(op, x), reduction.positions(uint32)});
     return reduction.finish(astype(reduction.total(Op::minimum, keys), uint32), int64);
   }
   const Array wins = x == reduction.total(op, x) || isnan(x);
-  return reduction.finish(reduction.total(Op::minimum, where(wins, reduction.positions(int64), INT64_MAX)), int64);
+  return reduction.finish(
+      reduction.total(Op::minimum, where(wins, reduction.positions(int64), INT64_MAX)), int64);
 }
 
 Array quantify(std::string_view operation, Op op, const Array& x, const Axes& axes, bool keepdims) {
@@ -146,10 +162,18 @@ Array shifted_logits(std::string_view operation, const Reduction& reduction, con
 
 }  // namespace
 
-Array sum(const Array& x, const Axes& axes, bool keepdims) { return accumulate("sum", Op::add, x, axes, keepdims); }
-Array prod(const Array& x, const Axes& axes, bool keepdims) { return accumulate("prod", Op::multiply, x, axes, keepdims); }
-Array min(const Array& x, const Axes& axes, bool keepdims) { return extreme("min", Op::minimum, x, axes, keepdims); }
-Array max(const Array& x, const Axes& axes, bool keepdims) { return extreme("max", Op::maximum, x, axes, keepdims); }
+Array sum(const Array& x, const Axes& axes, bool keepdims) {
+  return accumulate("sum", Op::add, x, axes, keepdims);
+}
+Array prod(const Array& x, const Axes& axes, bool keepdims) {
+  return accumulate("prod", Op::multiply, x, axes, keepdims);
+}
+Array min(const Array& x, const Axes& axes, bool keepdims) {
+  return extreme("min", Op::minimum, x, axes, keepdims);
+}
+Array max(const Array& x, const Axes& axes, bool keepdims) {
+  return extreme("max", Op::maximum, x, axes, keepdims);
+}
 
 Array argmin(const Array& x, const Axes& axes, bool keepdims) {
   return position_of_extreme("argmin", Op::minimum, x, axes, keepdims);
@@ -160,12 +184,17 @@ Array argmax(const Array& x, const Axes& axes, bool keepdims) {
 }
 
 // Booleans saturate, so their sum is "or" and their product is "and".
-Array any(const Array& x, const Axes& axes, bool keepdims) { return quantify("any", Op::add, x, axes, keepdims); }
-Array all(const Array& x, const Axes& axes, bool keepdims) { return quantify("all", Op::multiply, x, axes, keepdims); }
+Array any(const Array& x, const Axes& axes, bool keepdims) {
+  return quantify("any", Op::add, x, axes, keepdims);
+}
+Array all(const Array& x, const Axes& axes, bool keepdims) {
+  return quantify("all", Op::multiply, x, axes, keepdims);
+}
 
 Array mean(const Array& x, const Axes& axes, bool keepdims) {
   const Reduction reduction("mean", x, axes, keepdims);
-  return reduction.finish(reduction.average(widen(reduction.terms(), floating_dtype(x))), floating_dtype(x));
+  return reduction.finish(reduction.average(widen(reduction.terms(), floating_dtype(x))),
+                          floating_dtype(x));
 }
 
 Array var(const Array& x, const Axes& axes, bool keepdims, double correction) {
@@ -181,7 +210,8 @@ Array std(const Array& x, const Axes& axes, bool keepdims, double correction) {
 Array vector_norm(const Array& x, const Axes& axes, bool keepdims, double ord) {
   if (std::isnan(ord)) throw ValueError("vector_norm: the order is not a number");
   const Reduction reduction("vector_norm", x, axes, keepdims);
-  return reduction.finish(norm(reduction, widen(reduction.terms(), floating_dtype(x)), ord), floating_dtype(x));
+  return reduction.finish(norm(reduction, widen(reduction.terms(), floating_dtype(x)), ord),
+                          floating_dtype(x));
 }
 
 Array softmax(const Array& x, const Axes& axes) {

@@ -20,8 +20,8 @@ graph::Edge edge_to_write(std::string_view operation, const Array& target, const
   check_same_device(operation, target, source);
   while (source.ndim() > target.ndim() && source.shape()[0] == 1) source = source[0];
   if (!broadcasts_to(source.shape(), target.shape())) {
-    throw ShapeError(text("{}: cannot write shape {} into shape {}", operation, value.array()->shape(),
-                          target.shape()));
+    throw ShapeError(text("{}: cannot write shape {} into shape {}", operation,
+                          value.array()->shape(), target.shape()));
   }
   return input_edge(operation, source, target.dtype(), target.shape());
 }
@@ -35,8 +35,8 @@ const Array& update(std::string_view operation, Op op, const Array& x, const Ope
   graph::Edge value = [&] {
     const Array result = elementwise(operation, op, {x, y});
     if (kind_of(result.dtype()) > kind_of(x.dtype())) {
-      throw DtypeError(text("{}: the result is {}, which {} cannot hold; use astype first", operation,
-                            result.dtype(), x.dtype()));
+      throw DtypeError(text("{}: the result is {}, which {} cannot hold; use astype first",
+                            operation, result.dtype(), x.dtype()));
     }
     return edge_to_write(operation, x, result);
   }();
@@ -46,7 +46,9 @@ const Array& update(std::string_view operation, Op op, const Array& x, const Ope
 
 }  // namespace
 
-void Array::assign(const Operand& value) const { write(*this, edge_to_write("assign", *this, value)); }
+void Array::assign(const Operand& value) const {
+  write(*this, edge_to_write("assign", *this, value));
+}
 
 // NOLINTBEGIN(misc-unconventional-assign-operator)
 void Array::operator=(const Array& value) && { assign(value); }
@@ -54,9 +56,15 @@ void Array::operator=(const Scalar& value) && { assign(value); }
 // NOLINTEND(misc-unconventional-assign-operator)
 
 const Array& operator+=(const Array& x, const Operand& y) { return update("+=", Op::add, x, y); }
-const Array& operator-=(const Array& x, const Operand& y) { return update("-=", Op::subtract, x, y); }
-const Array& operator*=(const Array& x, const Operand& y) { return update("*=", Op::multiply, x, y); }
+const Array& operator-=(const Array& x, const Operand& y) {
+  return update("-=", Op::subtract, x, y);
+}
+const Array& operator*=(const Array& x, const Operand& y) {
+  return update("*=", Op::multiply, x, y);
+}
 const Array& operator/=(const Array& x, const Operand& y) { return update("/=", Op::divide, x, y); }
-const Array& operator%=(const Array& x, const Operand& y) { return update("%=", Op::remainder, x, y); }
+const Array& operator%=(const Array& x, const Operand& y) {
+  return update("%=", Op::remainder, x, y);
+}
 
 }  // namespace wgt

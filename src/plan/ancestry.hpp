@@ -8,10 +8,10 @@ namespace wgt::plan {
 /// What it would take to compute an entry inside another kernel.
 struct Ancestry {
   bool must_store = false;
-  int cost = 0;                 ///< Of the entry and its pending elementwise ancestors
-  int full_reads = 0;           ///< Arrays of its own size that those read
-  bool follows_total = false;   ///< It is a reduction or a product, or the epilogue of one
-  int64_t resident_length = 0;  ///< That reduction's length, if a kernel can hold such a row
+  int cost = 0;                  ///< Of the entry and its pending elementwise ancestors
+  int full_reads = 0;            ///< Arrays of its own size that those read
+  bool follows_total = false;    ///< It is a reduction or a product, or the epilogue of one
+  int64_t resident_length = 0;   ///< That reduction's length, if a kernel can hold such a row
   std::optional<Layout> memory;  ///< How its first full read lies in memory, if that is known
 
   /// Whether computing it several times costs less than a trip through memory.

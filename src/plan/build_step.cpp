@@ -81,7 +81,8 @@ class StepBuilder {
     Value total{ValueKind::product, dtype, Op::add, node.exact, 0, factors};
     if (is_wide || !assign_tile_roles()) {
       total.kind = ValueKind::reduce;
-      total.arguments = {step_.append({ValueKind::apply, dtype, Op::multiply, node.exact, 0, factors})};
+      total.arguments = {
+          step_.append({ValueKind::apply, dtype, Op::multiply, node.exact, 0, factors})};
     }
     return step_.append_cast(step_.append(total), node.dtype, node.exact);
   }

@@ -48,7 +48,8 @@ Dims long_axes_from(int first, const Shape& shape) {
   return axes;
 }
 
-/// Visits the entries from last to first, so that all uses of an entry are known when it is decided.
+/// Visits the entries from last to first, so that all uses of an entry are known when it is
+/// decided.
 class Fusion {
  public:
   Fusion(const graph::Graph& graph, const Budget& budget)
@@ -77,7 +78,8 @@ class Fusion {
     }
     const size_t first = node.inputs.size() - node.places.size();
     for (size_t i = 0; i < node.places.size(); ++i) {
-      start_group(entry, node.places[i], graph_.inputs(entry)[first + i], node.inputs[first + i].layout);
+      start_group(entry, node.places[i], graph_.inputs(entry)[first + i],
+                  node.inputs[first + i].layout);
     }
   }
 
@@ -132,7 +134,8 @@ class Fusion {
       const int64_t count = element_count(map.shape);
       if (!is_broadcast(map) && (count == node.size || !ancestry.follows_total)) return true;
       // A value for each row, such as a mean, can stay in the kernel that holds the row.
-      if (ancestry.resident_length > 0 && count / ancestry.resident_length == node.size) return true;
+      if (ancestry.resident_length > 0 && count / ancestry.resident_length == node.size)
+        return true;
     }
     return ancestry.is_cheap(groups_[id.group].has_product());
   }
@@ -145,11 +148,11 @@ class Fusion {
       case NodeKind::constant:
       case NodeKind::iota: return Inlining{};
       case NodeKind::elementwise: return inline_elementwise(node, map);
-      case NodeKind::matmul:
-        return group.totals == 0 ? inline_matmul(node, map) : std::nullopt;
+      case NodeKind::matmul: return group.totals == 0 ? inline_matmul(node, map) : std::nullopt;
       case NodeKind::reduce:
         if (group.totals == 0 && !is_broadcast(map)) return inline_reduction(node, map);
-        if (group.has_product() || ancestry_[use(id).entry].resident_length == 0) return std::nullopt;
+        if (group.has_product() || ancestry_[use(id).entry].resident_length == 0)
+          return std::nullopt;
         return inline_resident(node, map, group);
       default: return std::nullopt;
     }
@@ -237,8 +240,7 @@ class Fusion {
     return group.loads + (copies == 1 ? added_loads : copies * (std::ssize(node.inputs) - 1)) <=
                budget_.inputs &&
            totals <= max_totals &&
-           group.cost + copies * cost_of(node) <=
-               (totals > 0 ? max_cost_with_total : max_map_cost);
+           group.cost + copies * cost_of(node) <= (totals > 0 ? max_cost_with_total : max_map_cost);
   }
 
   void apply(UseId id, const Inlining& inlining) {

@@ -14,9 +14,8 @@ using graph::NodeKind;
 /// Whether a step could read an element of `entry` that another thread has already replaced.
 bool reads_elsewhere(const Step& step, int entry) {
   return std::ranges::any_of(step.inputs, [&](const Operand& input) {
-    return input.slot == entry &&
-           (input.strides != step.output.strides || input.offset != step.output.offset ||
-            !step.totals().empty());
+    return input.slot == entry && (input.strides != step.output.strides ||
+                                   input.offset != step.output.offset || !step.totals().empty());
   });
 }
 

@@ -1,8 +1,8 @@
 #include "plan/step.hpp"
 
-#include <utility>
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 namespace wgt::plan {
 
@@ -91,8 +91,9 @@ void Step::keep_only(int value) {
 }
 
 void Step::select(const Dims& kept) {
-  for_each_operand(
-      [&](Operand& operand) { operand.strides = select_axes({shape, operand.strides}, kept).strides; });
+  for_each_operand([&](Operand& operand) {
+    operand.strides = select_axes({shape, operand.strides}, kept).strides;
+  });
   shape = select_axes({shape, shape}, kept).shape;
   const std::vector<Role> old_roles = std::exchange(roles, {});
   for (const int64_t axis : kept) roles.push_back(old_roles[axis]);
@@ -105,7 +106,9 @@ void Step::simplify(const Operand& lead) {
   }
   std::ranges::stable_sort(order, {}, [&](int64_t axis) {
     const int64_t stride = std::abs(lead.strides[axis]);
-    return std::pair(roles[axis], roles[axis] == Role::inner ? 0 : stride == 0 ? INT64_MIN : -stride);
+    return std::pair(roles[axis], roles[axis] == Role::inner ? 0
+                                  : stride == 0              ? INT64_MIN
+                                                             : -stride);
   });
   select(order);
 

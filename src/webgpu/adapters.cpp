@@ -20,7 +20,8 @@ std::vector<WGPUAdapter> find_handles() {
   }
   // The standard has no list; it offers the best adapter.
   const WGPURequestAdapterOptions options{.powerPreference = WGPUPowerPreference_HighPerformance};
-  const auto receive = [](WGPURequestAdapterStatus, WGPUAdapter adapter, WGPUStringView, void* list, void*) {
+  const auto receive = [](WGPURequestAdapterStatus, WGPUAdapter adapter, WGPUStringView, void* list,
+                          void*) {
     static_cast<std::vector<WGPUAdapter>*>(list)->push_back(adapter);
   };
   api().InstanceRequestAdapter(
@@ -56,9 +57,10 @@ WGPULimits limits_of(WGPUAdapter adapter) {
 }
 
 std::vector<std::string> features_of(WGPUAdapter adapter) {
-  std::vector<std::pair<uint32_t, const char*>> known{{WGPUFeatureName_ShaderF16, "shader-f16"},
-                                                      {WGPUFeatureName_Subgroups, "subgroups"},
-                                                      {WGPUFeatureName_TimestampQuery, "timestamp-query"}};
+  std::vector<std::pair<uint32_t, const char*>> known{
+      {WGPUFeatureName_ShaderF16, "shader-f16"},
+      {WGPUFeatureName_Subgroups, "subgroups"},
+      {WGPUFeatureName_TimestampQuery, "timestamp-query"}};
   if (api().InstanceEnumerateAdapters != nullptr) {
     known[1].first = WGPUNativeFeature_Subgroup;
     known.emplace_back(WGPUNativeFeature_ShaderF64, "shader-f64");
@@ -77,7 +79,9 @@ DeviceInfo describe(WGPUAdapter adapter) {
   WGPUAdapterInfo given{};
   api().AdapterGetInfo(adapter, &given);
   const WGPULimits limits = limits_of(adapter);
-  const auto bytes = [](uint64_t limit) { return static_cast<int64_t>(std::min<uint64_t>(limit, INT64_MAX)); };
+  const auto bytes = [](uint64_t limit) {
+    return static_cast<int64_t>(std::min<uint64_t>(limit, INT64_MAX));
+  };
   DeviceInfo info{
       .name = text_of(given.device),
       .backend = std::string(name_of(given.backendType)),
@@ -88,8 +92,8 @@ DeviceInfo describe(WGPUAdapter adapter) {
                  .max_binding_bytes = bytes(limits.maxStorageBufferBindingSize),
                  .max_storage_buffers = limits.maxStorageBuffersPerShaderStage,
                  .max_workgroup_bytes = limits.maxComputeWorkgroupStorageSize,
-                 .max_workgroup_threads =
-                     std::min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX),
+                 .max_workgroup_threads = std::min(limits.maxComputeInvocationsPerWorkgroup,
+                                                   limits.maxComputeWorkgroupSizeX),
                  .max_workgroups_per_dimension = limits.maxComputeWorkgroupsPerDimension}};
   api().AdapterInfoFreeMembers(given);
   return info;
@@ -98,7 +102,8 @@ DeviceInfo describe(WGPUAdapter adapter) {
 const Adapters& sorted_adapters() {
   static const Adapters adapters = [] {
     Adapters found{.handles = find_handles()};
-    std::ranges::stable_sort(found.handles, {}, [](WGPUAdapter adapter) { return describe(adapter).type; });
+    std::ranges::stable_sort(found.handles, {},
+                             [](WGPUAdapter adapter) { return describe(adapter).type; });
     for (WGPUAdapter adapter : found.handles) found.infos.push_back(describe(adapter));
     return found;
   }();
@@ -110,7 +115,8 @@ const Adapters& sorted_adapters() {
 const std::vector<DeviceInfo>& adapters() { return sorted_adapters().infos; }
 
 std::string why_no_adapter() {
-  return api().instance == nullptr ? api().failure : "WebGPU found no Vulkan, Metal or D3D12 driver";
+  return api().instance == nullptr ? api().failure
+                                   : "WebGPU found no Vulkan, Metal or D3D12 driver";
 }
 
 std::unique_ptr<Port> open_port(size_t adapter, bool default_limits) {

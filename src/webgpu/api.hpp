@@ -29,7 +29,8 @@ namespace wgt::webgpu {
 
 /// The calls of a WebGPU implementation that was loaded at run time, and its one instance.
 struct Api {
-#define WGT_DECLARE(name) decltype(&wgpu##name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
+#define WGT_DECLARE(name) \
+  decltype(&wgpu##name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
   WGT_STANDARD_CALLS(WGT_DECLARE)
   WGT_WGPU_NATIVE_CALLS(WGT_DECLARE)  // Null on other implementations
 #undef WGT_DECLARE

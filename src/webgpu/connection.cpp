@@ -1,8 +1,8 @@
 #include "webgpu/connection.hpp"
 
-#include <utility>
 #include <chrono>
 #include <thread>
+#include <utility>
 
 #include "core/text.hpp"
 #include "wgtensor/error.hpp"
@@ -30,20 +30,22 @@ Connection::Connection(WGPUAdapter adapter, const WGPULimits* limits)
   WGPUDeviceDescriptor descriptor{.requiredLimits = limits};
   descriptor.deviceLostCallbackInfo = {
       .mode = WGPUCallbackMode_AllowSpontaneous,
-      .callback = [](const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView message, void* data, void*) {
-        auto& faults = *static_cast<Faults*>(data);
-        const std::scoped_lock lock(faults.mutex);
-        faults.loss = text("the device was lost, and its arrays with it: {}", text_of(message));
-      },
+      .callback =
+          [](const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView message, void* data, void*) {
+            auto& faults = *static_cast<Faults*>(data);
+            const std::scoped_lock lock(faults.mutex);
+            faults.loss = text("the device was lost, and its arrays with it: {}", text_of(message));
+          },
       .userdata1 = &faults_};
   descriptor.uncapturedErrorCallbackInfo = {
-      .callback = [](const WGPUDevice*, WGPUErrorType type, WGPUStringView message, void* data, void*) {
-        auto& faults = *static_cast<Faults*>(data);
-        const std::scoped_lock lock(faults.mutex);
-        if (!faults.error.empty()) return;
-        faults.error = text("WebGPU reported an error: {}", text_of(message));
-        faults.is_out_of_memory = type == WGPUErrorType_OutOfMemory;
-      },
+      .callback =
+          [](const WGPUDevice*, WGPUErrorType type, WGPUStringView message, void* data, void*) {
+            auto& faults = *static_cast<Faults*>(data);
+            const std::scoped_lock lock(faults.mutex);
+            if (!faults.error.empty()) return;
+            faults.error = text("WebGPU reported an error: {}", text_of(message));
+            faults.is_out_of_memory = type == WGPUErrorType_OutOfMemory;
+          },
       .userdata1 = &faults_};
 
   struct Reply {
@@ -51,7 +53,8 @@ Connection::Connection(WGPUAdapter adapter, const WGPULimits* limits)
     WGPUDevice device = nullptr;
     std::string message;
   } reply;
-  const auto receive = [](WGPURequestDeviceStatus, WGPUDevice device, WGPUStringView message, void* data, void*) {
+  const auto receive = [](WGPURequestDeviceStatus, WGPUDevice device, WGPUStringView message,
+                          void* data, void*) {
     auto& received = *static_cast<Reply*>(data);
     received.device = device;
     received.message = text_of(message);
@@ -116,9 +119,10 @@ Ticket Connection::map(WGPUBuffer buffer, WGPUMapMode mode, int64_t bytes) {
   const auto finish = [](WGPUMapAsyncStatus status, WGPUStringView, void* data, void*) {
     resolve(data, status == WGPUMapAsyncStatus_Success);
   };
-  api().BufferMapAsync(
-      buffer, mode, 0, static_cast<size_t>(bytes),
-      {.mode = WGPUCallbackMode_AllowProcessEvents, .callback = finish, .userdata1 = new Ticket(ticket)});
+  api().BufferMapAsync(buffer, mode, 0, static_cast<size_t>(bytes),
+                       {.mode = WGPUCallbackMode_AllowProcessEvents,
+                        .callback = finish,
+                        .userdata1 = new Ticket(ticket)});
   check();
   return ticket;
 }
@@ -129,7 +133,8 @@ void Connection::process_events() {
   check();
 }
 
-// wgpu-native has no timed wait. Spinning keeps short waits short, and long ones then free the core.
+// wgpu-native has no timed wait. Spinning keeps short waits short, and long ones then free the
+// core.
 void Connection::wait_for(const Ticket& ticket) {
   const auto start = std::chrono::steady_clock::now();
   while (*ticket == Outcome::pending) {

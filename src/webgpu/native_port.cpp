@@ -1,7 +1,7 @@
 #include "webgpu/native_port.hpp"
 
-#include <utility>
 #include <map>
+#include <utility>
 
 #include "webgpu/transfers.hpp"
 #include "wgtensor/error.hpp"
@@ -35,12 +35,14 @@ class NativePort final : public Port {
   }
 
   Pipeline* create_pipeline(std::string_view wgsl, int inputs) override {
-    WGPUShaderSourceWGSL source{.chain = {.sType = WGPUSType_ShaderSourceWGSL}, .code = view_of(wgsl)};
+    WGPUShaderSourceWGSL source{.chain = {.sType = WGPUSType_ShaderSourceWGSL},
+                                .code = view_of(wgsl)};
     const WGPUShaderModuleDescriptor described{.nextInChain = &source.chain};
     // The kernels keep their accesses in bounds and their loops finite, and the checks cost time.
     const Owned<WGPUShaderModule> module(
         api().DeviceCreateShaderModuleTrusted != nullptr
-            ? api().DeviceCreateShaderModuleTrusted(device(), &described, WGPUShaderRuntimeChecks_None)
+            ? api().DeviceCreateShaderModuleTrusted(device(), &described,
+                                                    WGPUShaderRuntimeChecks_None)
             : api().DeviceCreateShaderModule(device(), &described),
         api().ShaderModuleRelease);
     connection_.check();
@@ -48,8 +50,9 @@ class NativePort final : public Port {
     const std::array groups{layout_for(inputs)};
     const WGPUPipelineLayoutDescriptor layout_descriptor{.bindGroupLayoutCount = groups.size(),
                                                          .bindGroupLayouts = groups.data()};
-    const Owned<WGPUPipelineLayout> layout(api().DeviceCreatePipelineLayout(device(), &layout_descriptor),
-                                           api().PipelineLayoutRelease);
+    const Owned<WGPUPipelineLayout> layout(
+        api().DeviceCreatePipelineLayout(device(), &layout_descriptor),
+        api().PipelineLayoutRelease);
     const WGPUComputePipelineDescriptor descriptor{
         .layout = layout.get(), .compute = {.module = module.get(), .entryPoint = view_of("main")}};
     Owned<WGPUComputePipeline> pipeline(api().DeviceCreateComputePipeline(device(), &descriptor),
@@ -59,17 +62,20 @@ class NativePort final : public Port {
   }
 
   BindGroup* create_bind_group(std::span<const BufferRange> ranges) override {
-    std::vector<WGPUBindGroupEntry> entries{{.buffer = parameters_.get(), .size = parameter_window}};
+    std::vector<WGPUBindGroupEntry> entries{
+        {.buffer = parameters_.get(), .size = parameter_window}};
     for (const BufferRange& range : ranges) {
       entries.push_back({.binding = static_cast<uint32_t>(entries.size()),
                          .buffer = handle_of(range.buffer),
                          .offset = static_cast<uint64_t>(range.offset),
                          .size = static_cast<uint64_t>(range.bytes)});
     }
-    const WGPUBindGroupDescriptor descriptor{.layout = layout_for(static_cast<int>(ranges.size()) - 1),
-                                             .entryCount = entries.size(),
-                                             .entries = entries.data()};
-    Owned<WGPUBindGroup> group(api().DeviceCreateBindGroup(device(), &descriptor), api().BindGroupRelease);
+    const WGPUBindGroupDescriptor descriptor{
+        .layout = layout_for(static_cast<int>(ranges.size()) - 1),
+        .entryCount = entries.size(),
+        .entries = entries.data()};
+    Owned<WGPUBindGroup> group(api().DeviceCreateBindGroup(device(), &descriptor),
+                               api().BindGroupRelease);
     connection_.check();
     return reinterpret_cast<BindGroup*>(group.release());
   }
@@ -78,11 +84,13 @@ class NativePort final : public Port {
   void destroy(Pipeline* pipeline) override { api().ComputePipelineRelease(handle_of(pipeline)); }
   void destroy(BindGroup* group) override { api().BindGroupRelease(handle_of(group)); }
 
-  void submit(std::span<const Dispatch> dispatches, std::span<const std::byte> parameters) override {
-    api().QueueWriteBuffer(connection_.queue(), parameters_.get(), 0, parameters.data(), parameters.size());
+  void submit(std::span<const Dispatch> dispatches,
+              std::span<const std::byte> parameters) override {
+    api().QueueWriteBuffer(connection_.queue(), parameters_.get(), 0, parameters.data(),
+                           parameters.size());
     connection_.submit([&](WGPUCommandEncoder encoder) {
-      const Owned<WGPUComputePassEncoder> pass(api().CommandEncoderBeginComputePass(encoder, nullptr),
-                                               api().ComputePassEncoderRelease);
+      const Owned<WGPUComputePassEncoder> pass(
+          api().CommandEncoderBeginComputePass(encoder, nullptr), api().ComputePassEncoderRelease);
       const Pipeline* current = nullptr;
       for (const Dispatch& dispatch : dispatches) {
         if (std::exchange(current, dispatch.pipeline) != dispatch.pipeline) {
@@ -90,7 +98,8 @@ class NativePort final : public Port {
         }
         api().ComputePassEncoderSetBindGroup(pass.get(), 0, handle_of(dispatch.bind_group), 1,
                                              &dispatch.parameter_offset);
-        api().ComputePassEncoderDispatchWorkgroups(pass.get(), dispatch.grid[0], dispatch.grid[1], 1);
+        api().ComputePassEncoderDispatchWorkgroups(pass.get(), dispatch.grid[0], dispatch.grid[1],
+                                                   1);
       }
       api().ComputePassEncoderEnd(pass.get());
     });
@@ -100,7 +109,8 @@ class NativePort final : public Port {
     transfers_.write(handle_of(buffer), bytes);
   }
 
-  void read(Buffer* buffer, int64_t offset, std::span<std::byte> destination, Completion done) override {
+  void read(Buffer* buffer, int64_t offset, std::span<std::byte> destination,
+            Completion done) override {
     transfers_.read(handle_of(buffer), offset, destination, std::move(done));
   }
 
@@ -115,7 +125,8 @@ class NativePort final : public Port {
   WGPUDevice device() const { return connection_.device(); }
 
   WGPUBindGroupLayout layout_for(int inputs) {
-    if (const auto known = layouts_.find(inputs); known != layouts_.end()) return known->second.get();
+    if (const auto known = layouts_.find(inputs); known != layouts_.end())
+      return known->second.get();
     std::vector<WGPUBindGroupLayoutEntry> entries(inputs + 2);
     for (uint32_t binding = 0; binding < entries.size(); ++binding) {
       entries[binding] = {.binding = binding,
@@ -124,7 +135,8 @@ class NativePort final : public Port {
     }
     entries[0].buffer = {.type = WGPUBufferBindingType_Uniform, .hasDynamicOffset = 1};
     entries[1].buffer = {.type = WGPUBufferBindingType_Storage};
-    const WGPUBindGroupLayoutDescriptor descriptor{.entryCount = entries.size(), .entries = entries.data()};
+    const WGPUBindGroupLayoutDescriptor descriptor{.entryCount = entries.size(),
+                                                   .entries = entries.data()};
     Owned<WGPUBindGroupLayout> layout(api().DeviceCreateBindGroupLayout(device(), &descriptor),
                                       api().BindGroupLayoutRelease);
     connection_.check();
@@ -140,7 +152,8 @@ class NativePort final : public Port {
 
 }  // namespace
 
-std::unique_ptr<Port> make_native_port(WGPUAdapter adapter, const WGPULimits* limits, DeviceInfo info) {
+std::unique_ptr<Port> make_native_port(WGPUAdapter adapter, const WGPULimits* limits,
+                                       DeviceInfo info) {
   return std::make_unique<NativePort>(adapter, limits, std::move(info));
 }
 

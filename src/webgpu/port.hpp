@@ -61,7 +61,8 @@ class Port {
   virtual void destroy(Pipeline* pipeline) = 0;
   virtual void destroy(BindGroup* bind_group) = 0;
 
-  virtual void submit(std::span<const Dispatch> dispatches, std::span<const std::byte> parameters) = 0;
+  virtual void submit(std::span<const Dispatch> dispatches,
+                      std::span<const std::byte> parameters) = 0;
 
   /// Fills the start of a buffer. The bytes are copied before it returns.
   virtual void write(Buffer* buffer, std::span<const std::byte> bytes) = 0;

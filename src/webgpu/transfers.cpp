@@ -1,9 +1,9 @@
 #include "webgpu/transfers.hpp"
 
-#include <utility>
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "core/shape.hpp"
 #include "webgpu/parallel_copy.hpp"
@@ -39,7 +39,8 @@ void Transfers::write(WGPUBuffer buffer, std::span<const std::byte> bytes) {
   for (int64_t offset = 0; offset < std::ssize(bytes); offset += chunk_bytes) {
     if (for_writing_.size() < chunks_in_flight &&
         (for_writing_.empty() || *for_writing_.front().mapping == Outcome::pending)) {
-      for_writing_.push_front(create_staging(chunk_bytes, WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc));
+      for_writing_.push_front(
+          create_staging(chunk_bytes, WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc));
     }
     Staging staging = std::move(for_writing_.front());
     for_writing_.pop_front();
@@ -47,10 +48,12 @@ void Transfers::write(WGPUBuffer buffer, std::span<const std::byte> bytes) {
 
     const int64_t count = std::min(chunk_bytes, std::ssize(bytes) - offset);
     const int64_t padded = round_up(count, word);
-    parallel_copy(api().BufferGetMappedRange(staging.buffer.get(), 0, padded), bytes.subspan(offset, count));
+    parallel_copy(api().BufferGetMappedRange(staging.buffer.get(), 0, padded),
+                  bytes.subspan(offset, count));
     api().BufferUnmap(staging.buffer.get());
     connection_.submit([&](WGPUCommandEncoder encoder) {
-      api().CommandEncoderCopyBufferToBuffer(encoder, staging.buffer.get(), 0, buffer, offset, padded);
+      api().CommandEncoderCopyBufferToBuffer(encoder, staging.buffer.get(), 0, buffer, offset,
+                                             padded);
     });
     staging.mapping = connection_.map(staging.buffer.get(), WGPUMapMode_Write, chunk_bytes);
     for_writing_.push_back(std::move(staging));
@@ -76,7 +79,8 @@ void Transfers::read(WGPUBuffer buffer, int64_t offset, std::span<std::byte> des
 }
 
 Transfers::Staging Transfers::staging_for_read(int64_t bytes) {
-  const auto rounded = std::max<int64_t>(static_cast<int64_t>(std::bit_ceil<uint64_t>(bytes)), 64 << 10);
+  const auto rounded =
+      std::max<int64_t>(static_cast<int64_t>(std::bit_ceil<uint64_t>(bytes)), 64 << 10);
   const auto found = std::ranges::find(for_reading_, rounded, &Staging::bytes);
   if (found == for_reading_.end()) {
     return create_staging(rounded, WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst);
@@ -113,8 +117,8 @@ void Transfers::receive_chunk() {
   Chunk chunk = std::move(chunks_.front());
   chunks_.pop_front();
   const int64_t padded = round_up(chunk.skipped + std::ssize(chunk.destination), word);
-  const auto* mapped =
-      static_cast<const std::byte*>(api().BufferGetConstMappedRange(chunk.staging.buffer.get(), 0, padded));
+  const auto* mapped = static_cast<const std::byte*>(
+      api().BufferGetConstMappedRange(chunk.staging.buffer.get(), 0, padded));
   parallel_copy(chunk.destination.data(), {mapped + chunk.skipped, chunk.destination.size()});
   api().BufferUnmap(chunk.staging.buffer.get());
   for_reading_.push_back(std::move(chunk.staging));

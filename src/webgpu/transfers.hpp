@@ -14,7 +14,8 @@ class Transfers {
   explicit Transfers(Connection& connection) : connection_(connection) {}
 
   void write(WGPUBuffer buffer, std::span<const std::byte> bytes);
-  void read(WGPUBuffer buffer, int64_t offset, std::span<std::byte> destination, Port::Completion done);
+  void read(WGPUBuffer buffer, int64_t offset, std::span<std::byte> destination,
+            Port::Completion done);
 
   /// Advances reads, to their end with `wait`. If that fails, every read gets the error.
   void poll(bool wait);
