@@ -22,14 +22,14 @@ test: all
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure --no-tests=error
 
 lint: all
-	"$(VENV)/clang-format" --dry-run --Werror $(CXX_FILES)
+	@"$(VENV)/clang-format" --dry-run --Werror $(CXX_FILES)
 	"$(VENV)/ruff" format --check
 	"$(VENV)/ruff" check
 	"$(VENV)/mypy"
-	printf '%s\n' $(filter %.cpp,$(CXX_FILES)) | xargs -n 1 -P $(JOBS) "$(VENV)/clang-tidy" -p build --quiet
+	@printf '%s\n' $(filter %.cpp,$(CXX_FILES)) | xargs -n 1 -P $(JOBS) "$(VENV)/clang-tidy" -p build --quiet
 
 format: .venv/installed
-	"$(VENV)/clang-format" -i $(CXX_FILES)
+	@"$(VENV)/clang-format" -i $(CXX_FILES)
 	"$(VENV)/ruff" format
 
 clean:

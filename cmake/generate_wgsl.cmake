@@ -2,6 +2,8 @@
 #   embedded_wgsl.cpp  their text, by name
 #   portable_wgsl.inc  portable.wgsl as C++ (see src/graph/portable.hpp)
 
+cmake_minimum_required(VERSION 3.25)
+
 set(table "")
 foreach(path IN LISTS SOURCES)
   cmake_path(GET path STEM name)

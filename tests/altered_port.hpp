@@ -59,7 +59,7 @@ class AlteredPort final : public webgpu::Port {
               std::span<const std::byte> parameters) override {
     if (fails_to_submit) throw DeviceError("the device was lost");
     for (const webgpu::Dispatch& dispatch : dispatches) {
-      if (dispatch.grid[0] > info_.limits.max_workgroups_per_dimension)
+      if (std::cmp_greater(dispatch.grid[0], info_.limits.max_workgroups_per_dimension))
         throw DeviceError("a grid is too wide");
     }
     port_->submit(dispatches, parameters);

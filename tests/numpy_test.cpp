@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const fs::path cases = "numpy_cases";
+fs::path cases() { return "numpy_cases"; }
 
 Array run(const std::string& name, const std::vector<Array>& x, Dtype result) {
   const std::map<std::string, Array (*)(const Array&)> unary{{"negative", negative},
@@ -80,7 +80,7 @@ testing::AssertionResult compare(const std::string& comparison, const Array& fou
 }
 
 void check_group(std::string_view wanted) {
-  std::ifstream list(cases / "operations.txt");
+  std::ifstream list(cases() / "operations.txt");
   std::string group;
   std::string dtype;
   std::string name;
@@ -89,8 +89,8 @@ void check_group(std::string_view wanted) {
   for (int index = 0, arity = 0; list >> group >> dtype >> name >> comparison >> arity; ++index) {
     if (group != wanted) continue;
     std::vector<Array> inputs;
-    for (int i = 1; i <= arity; ++i) inputs.push_back(load(cases / text("{}_{}.npy", index, i)));
-    const Array expected = load(cases / text("{}_0.npy", index), Device::host());
+    for (int i = 1; i <= arity; ++i) inputs.push_back(load(cases() / text("{}_{}.npy", index, i)));
+    const Array expected = load(cases() / text("{}_0.npy", index), Device::host());
     EXPECT_TRUE(compare(comparison, run(name, inputs, expected.dtype()), expected))
         << name << " of " << dtype << ", case " << index;
     ++checked;
@@ -113,9 +113,9 @@ TEST_P(LikeNumpy, Casts) { check_group("cast"); }
 
 TEST_P(LikeNumpy, Printing) {
   int index = 0;
-  for (; fs::exists(cases / "printed" / text("{}.npy", index)); ++index) {
-    const Array x = load(cases / "printed" / text("{}.npy", index));
-    EXPECT_EQ(to_string(x), content_of(cases / "printed" / text("{}.txt", index)))
+  for (; fs::exists(cases() / "printed" / text("{}.npy", index)); ++index) {
+    const Array x = load(cases() / "printed" / text("{}.npy", index));
+    EXPECT_EQ(to_string(x), content_of(cases() / "printed" / text("{}.txt", index)))
         << to_string(x.dtype());
   }
   EXPECT_GT(index, 100);
@@ -124,9 +124,9 @@ TEST_P(LikeNumpy, Printing) {
 TEST_P(LikeNumpy, EveryFormOfAFileLoadsAndSavesAsThePlainOne) {
   const fs::path saved = fs::path(testing::TempDir()) / text("wgtensor_saved_{}.npy", getpid());
   int count = 0;
-  for (const fs::path& path : fs::directory_iterator(cases / "formats")) {
+  for (const fs::path& path : fs::directory_iterator(cases() / "formats")) {
     save(saved, load(path));
-    const fs::path plain = cases / "formats" / (path.stem().stem() += ".npy");
+    const fs::path plain = cases() / "formats" / (path.stem().stem() += ".npy");
     EXPECT_EQ(content_of(saved), content_of(plain)) << path;
     ++count;
   }
@@ -135,11 +135,11 @@ TEST_P(LikeNumpy, EveryFormOfAFileLoadsAndSavesAsThePlainOne) {
 }
 
 TEST_P(LikeNumpy, FilesWithNoDtypeSayWhatTheyHold) {
-  EXPECT_ERROR(FileError, load(cases / "foreign/objects.npy"), "objects.npy", "Python objects");
-  EXPECT_ERROR(FileError, load(cases / "foreign/text.npy"), "holds text");
-  EXPECT_ERROR(FileError, load(cases / "foreign/dates.npy"), "M8[D]");
-  EXPECT_ERROR(FileError, load(cases / "foreign/records.npy"), "records");
-  EXPECT_ERROR(FileError, load(cases / "foreign/archive.npz"), ".npz");
+  EXPECT_ERROR(FileError, load(cases() / "foreign/objects.npy"), "objects.npy", "Python objects");
+  EXPECT_ERROR(FileError, load(cases() / "foreign/text.npy"), "holds text");
+  EXPECT_ERROR(FileError, load(cases() / "foreign/dates.npy"), "M8[D]");
+  EXPECT_ERROR(FileError, load(cases() / "foreign/records.npy"), "records");
+  EXPECT_ERROR(FileError, load(cases() / "foreign/archive.npz"), ".npz");
 }
 
 }  // namespace

@@ -36,10 +36,8 @@ class Array {
   Array& operator=(const Array&) & = default;
   Array& operator=(Array&&) & noexcept = default;
 
-  // NOLINTBEGIN(misc-unconventional-assign-operator): a temporary view is written, not rebound.
-  void operator=(const Array& value) &&;
-  void operator=(const Scalar& value) &&;
-  // NOLINTEND(misc-unconventional-assign-operator)
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator): a temporary view is written, not rebound.
+  void operator=(const Operand& value) const&& { assign(value); }
 
   const Shape& shape() const { return layout_.shape; }
   const Strides& strides() const { return layout_.strides; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <concepts>
 #include <cstdint>
 #include <string_view>
@@ -55,10 +57,9 @@ template <class T>
 consteval Dtype dtype_of() {
   if constexpr (std::same_as<T, bool>) {
     return bool_;
-  } else if constexpr (std::signed_integral<T> && sizeof(T) <= 8) {
-    return sizeof(T) == 1 ? int8 : sizeof(T) == 2 ? int16 : sizeof(T) == 4 ? int32 : int64;
-  } else if constexpr (std::unsigned_integral<T> && sizeof(T) <= 8) {
-    return sizeof(T) == 1 ? uint8 : sizeof(T) == 2 ? uint16 : sizeof(T) == 4 ? uint32 : uint64;
+  } else if constexpr (std::integral<T> && sizeof(T) <= 8) {
+    constexpr std::array integers{int8, int16, int32, int64, uint8, uint16, uint32, uint64};
+    return integers[std::countr_zero(sizeof(T)) + (std::signed_integral<T> ? 0 : 4)];
   } else if constexpr (std::same_as<T, Float16>) {
     return float16;
   } else if constexpr (std::same_as<T, BFloat16>) {

@@ -80,10 +80,10 @@ inline Array operator||(const Array& a, const Array& b) { return logical_or(a, b
 inline Array operator!(const Array& x) { return logical_not(x); }
 
 // These write through the view. As in NumPy, the result must be of the kind that `x` holds.
-const Array& operator+=(const Array& x, const Operand& y);
-const Array& operator-=(const Array& x, const Operand& y);
-const Array& operator*=(const Array& x, const Operand& y);
-const Array& operator/=(const Array& x, const Operand& y);
-const Array& operator%=(const Array& x, const Operand& y);
+void operator+=(const Array& x, const Operand& y);
+void operator-=(const Array& x, const Operand& y);
+void operator*=(const Array& x, const Operand& y);
+void operator/=(const Array& x, const Operand& y);
+void operator%=(const Array& x, const Operand& y);
 
 }  // namespace wgt

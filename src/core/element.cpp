@@ -41,7 +41,7 @@ class HalfFormat {
                              ? infinity
                              : std::ldexp(magnitude - (binade << fraction_bits_),
                                           binade + min_exponent_ - fraction_bits_);
-    return bits == magnitude ? value : -value;
+    return bits < 0x8000 ? value : -value;
   }
 
   uint16_t encode(double value) const {

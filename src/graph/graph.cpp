@@ -59,7 +59,7 @@ std::vector<int64_t> Graph::signature() const {
   for (int index = 0; index < size(); ++index) {
     const Entry& entry = entries_[index];
     const Node& node = *entry.node;
-    int64_t header = static_cast<int64_t>(node.inputs.size());
+    auto header = static_cast<int64_t>(node.inputs.size());
     for (const auto field : {static_cast<uint8_t>(node.kind), static_cast<uint8_t>(node.op),
                              static_cast<uint8_t>(node.dtype)}) {
       header = header << 8 | field;

@@ -245,7 +245,7 @@ Scalar identity_of(Op op, Dtype dtype) {
 }
 
 Dtype accumulator_of(Dtype dtype, bool exact) {
-  return is_half(dtype) && !(exact && dtype == float16) ? float32 : dtype;
+  return dtype == bfloat16 || (dtype == float16 && !exact) ? float32 : dtype;
 }
 
 }  // namespace wgt::graph

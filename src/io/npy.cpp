@@ -73,7 +73,7 @@ void swap_byte_order(std::string& bytes, Dtype dtype) {
 
 void write_file(const fs::path& path, std::string_view content) {
   std::ofstream stream(path, std::ios::binary);
-  stream.write(content.data(), std::ssize(content));
+  stream << content;
   stream.close();
   if (!stream) throw fs::filesystem_error("", std::error_code(errno, std::generic_category()));
 }

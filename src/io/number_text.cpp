@@ -35,14 +35,19 @@ Digits digits_of(double value, std::chars_format format, int decimals) {
   return digits;
 }
 
+/// Parsed with no decimal point, which `strtod` would take from the locale.
+double value_of(const Digits& digits) {
+  const int64_t exponent = digits.exponent.value_or(0) - std::ssize(digits.fraction);
+  return std::strtod(text("{}{}e{}", digits.whole, digits.fraction, exponent).c_str(), nullptr);
+}
+
 /// The fewest digits that tell the value from its neighbours in `dtype`, up to `max_decimals`.
 Digits shortest_digits(double value, Dtype dtype, bool scientific, int max_decimals) {
   int decimals = 0;
   double rounded = value;
   for (; decimals < 17; ++decimals) {
-    const std::string printed = print(value, std::chars_format::scientific, decimals);
-    const auto parsed = std::from_chars(printed.data(), printed.data() + printed.size(), rounded);
-    if (parsed.ec == std::errc() && convert(rounded, dtype).real() == value) break;
+    rounded = value_of(digits_of(value, std::chars_format::scientific, decimals));
+    if (convert(rounded, dtype).real() == value) break;
   }
   if (!scientific)
     decimals -= digits_of(rounded, std::chars_format::scientific, decimals).exponent.value_or(0);
@@ -62,7 +67,7 @@ std::string exponent_text(std::optional<int> exponent, size_t width = 2) {
   return (*exponent < 0 ? "e-" : "e+") + pad_left(std::to_string(std::abs(*exponent)), width, '0');
 }
 
-std::string special_text(double value) {
+std::string_view special_text(double value) {
   return std::isnan(value) ? "nan" : value < 0 ? "-inf" : "inf";
 }
 
@@ -76,7 +81,7 @@ double scientific_threshold(Dtype dtype) {
 }
 
 std::string format_real(double value, Dtype dtype, bool keeps_point) {
-  if (!std::isfinite(value)) return special_text(value);
+  if (!std::isfinite(value)) return std::string(special_text(value));
   const double size = std::abs(value);
   const bool scientific = size != 0 && (size < 1e-4 || size >= scientific_threshold(dtype));
   Digits digits = shortest_digits(value, dtype, scientific, 24);
@@ -113,7 +118,7 @@ std::vector<std::string> format_reals(const std::vector<double>& values, Dtype d
   }
   std::vector<std::string> words;
   for (const double value : values) {
-    std::string word = special_text(value);
+    std::string word(special_text(value));
     if (std::isfinite(value)) {
       Digits digits = shortest(value);
       if (scientific && digits.fraction.size() < decimals) {
@@ -147,7 +152,7 @@ std::string format_scalar(const Scalar& value, Dtype dtype) {
   if (dtype == bool_) return value.bits() != 0 ? "True" : "False";
   if (is_integer(kind_of(dtype))) return text("{}", value);
   if (is_floating(dtype)) return format_real(value.real(), dtype, true);
-  const std::string imaginary = format_real(value.imag(), part_dtype(dtype), false) + "j";
+  std::string imaginary = format_real(value.imag(), part_dtype(dtype), false) + "j";
   if (value.real() == 0 && !std::signbit(value.real())) return imaginary;
   return text("({}{})", format_real(value.real(), part_dtype(dtype), false),
               with_sign(imaginary, true));

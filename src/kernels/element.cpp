@@ -52,7 +52,7 @@ std::string cast_real(Dtype from, Dtype to, const std::string& value) {
   if (!is_floating(from) && !is_floating(to)) return cast_integer(from, to, value);
   if (is_wide(from) || is_wide(to)) return cast_in_software(from, to, value);
   if (is_floating(to)) return narrow(to, text("f32({})", value));
-  const std::string word = text("saturate_to_{}({})", register_type(to), value);
+  std::string word = text("saturate_to_{}({})", register_type(to), value);
   if (itemsize(to) == 4) return word;
   return text("clamp({}, {}, {})", word, lowest_value(to), highest_value(to));
 }

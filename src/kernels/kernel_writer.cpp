@@ -161,7 +161,7 @@ void KernelWriter::write_span(Role role) {
   code_ += "  return span;\n}\n\n";
 }
 
-std::string KernelWriter::load_expression(const Access& access) const {
+std::string KernelWriter::load_expression(const Access& access) {
   const int item = itemsize(access.operand->dtype);
   if (access.buffer.empty()) {
     return item == 4 ? text("params.{}_low + address", access.name)

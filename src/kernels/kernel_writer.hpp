@@ -48,7 +48,7 @@ class KernelWriter {
   void write_positions();
   void write_locate(Role role);
   void write_span(Role role);
-  std::string load_expression(const Access& access) const;
+  static std::string load_expression(const Access& access);
   std::string store_statement() const;
 
   const Step& step_;

@@ -128,7 +128,7 @@ Array arange(const Scalar& start, const Scalar& stop, const Scalar& step,
   if (!is_floating(chosen))
     throw DtypeError(text("arange: a range of {} needs integer bounds and step", chosen));
   const int64_t length = checked_length(std::ceil((stop.real() - start.real()) / step.real()));
-  const Array positions = iota(length, length <= UINT32_MAX ? uint32 : int64, device);
+  const Array positions = iota(length, std::in_range<uint32_t>(length) ? uint32 : int64, device);
   return astype(positions * step.real() + start.real(), chosen);
 }
 

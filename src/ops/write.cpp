@@ -30,7 +30,7 @@ void write(const Array& target, graph::Edge value) {
   if (target.size() > 0) target.device().context().write(target, std::move(value));
 }
 
-const Array& update(std::string_view operation, Op op, const Array& x, const Operand& y) {
+void update(std::string_view operation, Op op, const Array& x, const Operand& y) {
   // The result's handle must be gone before the write, or the old values would have to be kept.
   graph::Edge value = [&] {
     const Array result = elementwise(operation, op, {x, y});
@@ -41,7 +41,6 @@ const Array& update(std::string_view operation, Op op, const Array& x, const Ope
     return edge_to_write(operation, x, result);
   }();
   write(x, std::move(value));
-  return x;
 }
 
 }  // namespace
@@ -50,21 +49,10 @@ void Array::assign(const Operand& value) const {
   write(*this, edge_to_write("assign", *this, value));
 }
 
-// NOLINTBEGIN(misc-unconventional-assign-operator)
-void Array::operator=(const Array& value) && { assign(value); }
-void Array::operator=(const Scalar& value) && { assign(value); }
-// NOLINTEND(misc-unconventional-assign-operator)
-
-const Array& operator+=(const Array& x, const Operand& y) { return update("+=", Op::add, x, y); }
-const Array& operator-=(const Array& x, const Operand& y) {
-  return update("-=", Op::subtract, x, y);
-}
-const Array& operator*=(const Array& x, const Operand& y) {
-  return update("*=", Op::multiply, x, y);
-}
-const Array& operator/=(const Array& x, const Operand& y) { return update("/=", Op::divide, x, y); }
-const Array& operator%=(const Array& x, const Operand& y) {
-  return update("%=", Op::remainder, x, y);
-}
+void operator+=(const Array& x, const Operand& y) { update("+=", Op::add, x, y); }
+void operator-=(const Array& x, const Operand& y) { update("-=", Op::subtract, x, y); }
+void operator*=(const Array& x, const Operand& y) { update("*=", Op::multiply, x, y); }
+void operator/=(const Array& x, const Operand& y) { update("/=", Op::divide, x, y); }
+void operator%=(const Array& x, const Operand& y) { update("%=", Op::remainder, x, y); }
 
 }  // namespace wgt

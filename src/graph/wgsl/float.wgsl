@@ -93,8 +93,10 @@ fn refine(estimate: f32, residual: f32, slope: f32) -> f32 {
 }
 
 fn divide_f32(a: f32, b: f32) -> f32 {
-  // The hardware multiplies by 1 / b, which is subnormal for the largest b.
-  let scale = select(1.0f, 0.25f, magnitude_bits(b) >= 0x7e800000u);
+  // The hardware multiplies by 1 / b, which is subnormal for the largest b. So is the residual for
+  // the smallest a.
+  let raised = select(1.0f, 0x1p40f, biased_exponent(a) < 40);
+  let scale = select(raised, 0.25f, biased_exponent(b) > 200);
   let dividend = mul(a, scale);
   let divisor = mul(b, scale);
   let quotient = dividend / divisor;
