@@ -15,7 +15,7 @@ foreach(path IN LISTS SOURCES)
 endforeach()
 
 file(WRITE "${OUTPUT}/embedded_wgsl.cpp"
-  "#include \"kernels/shader.hpp\"\n\n"
+  "#include \"kernels/library.hpp\"\n\n"
   "std::string_view wgt::kernels::embedded_wgsl(std::string_view name) {\n${table}  return {};\n}\n")
 
 string(REGEX REPLACE "//[^\n]*" "" portable "${portable}")

@@ -75,6 +75,7 @@ class AlteredPort final : public webgpu::Port {
   }
 
   void poll(bool wait) override { port_->poll(wait); }
+  std::function<bool()> fence() override { return port_->fence(); }
   void release_caches() override { port_->release_caches(); }
 
  private:

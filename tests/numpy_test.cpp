@@ -55,11 +55,13 @@ Array run(const std::string& name, const std::vector<Array>& x, Dtype result) {
       {"logical_or", logical_or},
       {"logical_xor", logical_xor}};
   const std::map<std::string, Array (*)(const Array&, const Axes&, bool)> reductions{
-      {"sum", sum},       {"prod", prod}, {"min", min}, {"max", max},  {"argmin", argmin},
+              {"min", min}, {"max", max},  {"argmin", argmin},
       {"argmax", argmax}, {"any", any},   {"all", all}, {"mean", mean}};
   if (unary.contains(name)) return unary.at(name)(x[0]);
   if (binary.contains(name)) return binary.at(name)(x[0], x[1]);
   if (reductions.contains(name)) return reductions.at(name)(x[0], -1, false);
+  if (name == "sum") return sum(x[0], -1);
+  if (name == "prod") return prod(x[0], -1);
   if (name == "var") return var(x[0], -1);
   if (name == "std") return wgt::std(x[0], -1);
   if (name == "vector_norm") return vector_norm(x[0], -1);

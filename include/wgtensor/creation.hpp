@@ -50,4 +50,8 @@ Array arange(const Scalar& stop, std::optional<Dtype> dtype = {}, Device device 
 Array eye(int64_t rows, std::optional<int64_t> columns = {}, int64_t k = 0, Dtype dtype = float32,
           Device device = default_device());
 
+/// `count` evenly spaced numbers from `start`, up to `stop` or, without `endpoint`, one step short.
+Array linspace(const Scalar& start, const Scalar& stop, int64_t count, bool endpoint = true,
+               std::optional<Dtype> dtype = {}, Device device = default_device());
+
 }  // namespace wgt

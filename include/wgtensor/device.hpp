@@ -58,6 +58,14 @@ std::vector<DeviceInfo> devices();
 Device default_device();
 void set_default_device(Device device);
 
+/// The library to load in place of the bundled wgpu-native, unless `WGTENSOR_WEBGPU` names one.
+/// It has effect only before the first adapter is listed.
+void set_webgpu_library(std::string path);
+
+/// A function that long waits call from time to time. It may throw to end the wait, and the work
+/// then goes on in the background.
+void set_interrupt_check(void (*check)());
+
 std::string_view to_string(DeviceType type);
 
 }  // namespace wgt

@@ -38,6 +38,9 @@ int itemsize(Dtype dtype);
 /// integer is a `DtypeError`.
 Dtype result_type(Dtype a, Dtype b);
 
+/// Whether `to` holds every value of `from` exactly.
+bool can_cast(Dtype from, Dtype to);
+
 /// The bits of one float16 element.
 struct Float16 {
   uint16_t bits;

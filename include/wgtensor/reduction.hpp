@@ -6,9 +6,10 @@
 // With `keepdims`, the reduced axes stay in the result with size 1.
 namespace wgt {
 
-/// Integers and booleans give int64, or uint64 if they are unsigned.
-Array sum(const Array& x, const Axes& axes = all_axes, bool keepdims = false);
-Array prod(const Array& x, const Axes& axes = all_axes, bool keepdims = false);
+/// Unless `dtype` is given, integers and booleans give int64, or uint64 if they are unsigned.
+Array sum(const Array& x, const Axes& axes = all_axes, bool keepdims = false, std::optional<Dtype> dtype = {});
+Array prod(const Array& x, const Axes& axes = all_axes, bool keepdims = false, std::optional<Dtype> dtype = {});
+Array count_nonzero(const Array& x, const Axes& axes = all_axes, bool keepdims = false);
 
 /// NaN if any element is NaN. Reducing no elements is a `ShapeError`.
 Array min(const Array& x, const Axes& axes = all_axes, bool keepdims = false);
@@ -36,5 +37,13 @@ Array vector_norm(const Array& x, const Axes& axes = all_axes, bool keepdims = f
 
 Array softmax(const Array& x, const Axes& axes = -1);
 Array log_softmax(const Array& x, const Axes& axes = -1);
+
+/// Running totals, in the dtype of `sum`. A vector needs no axis.
+Array cumulative_sum(const Array& x, std::optional<int64_t> axis = {}, std::optional<Dtype> dtype = {}, bool include_initial = false);
+Array cumulative_prod(const Array& x, std::optional<int64_t> axis = {}, std::optional<Dtype> dtype = {}, bool include_initial = false);
+
+/// The `n`-th differences of neighbours, after joining any items before and after.
+Array diff(const Array& x, int64_t axis = -1, int64_t n = 1, const std::optional<Operand>& prepend = {},
+           const std::optional<Operand>& append = {});
 
 }  // namespace wgt

@@ -60,7 +60,12 @@ Dtype default_dtype(const Scalar& number) {
   return complex64;
 }
 
-bool is_lossless(Dtype from, Dtype to) {
+Dtype dtype_of_sum(Dtype dtype) {
+  const Kind kind = kind_of(dtype);
+  return kind >= Kind::floating ? dtype : kind == Kind::unsigned_integer ? uint64 : int64;
+}
+
+bool can_cast(Dtype from, Dtype to) {
   if (from == bfloat16 && to == float16) return false;  // It has the precision, but not the range.
   return kind_of(from) <= kind_of(to) && precision_of(from) <= precision_of(to);
 }
@@ -71,8 +76,8 @@ Dtype result_type(Dtype a, Dtype b) {
   if (kind_of(a) < Kind::floating && kind_of(b) >= Kind::floating) return b;
   for (int i = 0; i < dtype_count; ++i) {
     const auto candidate = static_cast<Dtype>(i);
-    if (kind_of(candidate) == kind_of(b) && is_lossless(a, candidate) &&
-        is_lossless(b, candidate)) {
+    if (kind_of(candidate) == kind_of(b) && can_cast(a, candidate) &&
+        can_cast(b, candidate)) {
       return candidate;
     }
   }

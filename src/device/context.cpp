@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "core/backoff.hpp"
 #include "device/backlog.hpp"
+#include "device/process.hpp"
 #include "wgtensor/error.hpp"
 
 namespace wgt::device {
@@ -12,6 +14,9 @@ using graph::Edge;
 using graph::Node;
 using graph::NodeKind;
 using graph::NodePtr;
+
+constexpr size_t max_unrequested_checks = 32;
+constexpr size_t max_small_download = 64 << 10;
 
 bool is_pending(const std::weak_ptr<Node>& node) {
   const NodePtr alive = node.lock();
@@ -47,28 +52,38 @@ NodePtr copy_of(Edge edge) {
   return node;
 }
 
+std::unique_lock<std::mutex> Context::lock() {
+  if (info().type != DeviceType::host) claim_webgpu();
+  return std::unique_lock(mutex_);
+}
+
 Counters Context::counters() {
-  const std::scoped_lock lock(mutex_);
+  const auto locked = lock();
   return backend_->counters();
 }
 
 Array Context::record(NodePtr node, Layout layout) {
-  const std::scoped_lock lock(mutex_);
+  const auto locked = lock();
   note_small_reader(node);
-  if (track_backlog(node)) evaluate({&node, 1});
+  for (const Edge& edge : node->inputs) inherit_checks(*node, *edge.node);
+  if (track_backlog(node)) evaluate_locked({&node, 1});
   const Dtype dtype = node->dtype;
   return {std::make_shared<Cell>(Cell{std::move(node), dtype, this}), std::move(layout)};
 }
 
 NodePtr Context::upload(std::span<const std::byte> bytes, Dtype dtype, const Shape& shape) {
   auto node = std::make_shared<Node>(NodeKind::stored, dtype, shape);
-  const std::scoped_lock lock(mutex_);
+  const auto locked = lock();
   node->store(backend_->upload(bytes));
   return node;
 }
 
 void Context::evaluate(std::span<const NodePtr> nodes) {
-  const std::scoped_lock lock(mutex_);
+  const auto locked = lock();
+  evaluate_locked(nodes);
+}
+
+void Context::evaluate_locked(std::span<const NodePtr> nodes) {
   if (std::ranges::all_of(nodes, &Node::is_stored)) return;
   backend_->evaluate(graph::Graph(nodes));
 }
@@ -79,7 +94,7 @@ void Context::store_small_readers(const Array& view, Edge& value) {
   const Node* exempt = updates_in_place(value, view) ? value.node.get() : nullptr;
   std::vector<NodePtr> readers;
   if (value.node == base) {
-    value = {copy_of(value), dense_layout(view.shape())};
+    value = {copy_of(value), dense_layout(value.layout.shape)};
     readers.push_back(value.node);
   }
   for (const std::weak_ptr<Node>& noted : base->small_readers) {
@@ -88,20 +103,24 @@ void Context::store_small_readers(const Array& view, Edge& value) {
       readers.push_back(std::move(reader));
     }
   }
-  evaluate(readers);
+  evaluate_locked(readers);
 }
 
-void Context::write(const Array& view, Edge value) {
-  const std::scoped_lock lock(mutex_);
+void Context::write(const Array& view, Edge value, std::optional<Edge> positions) {
+  const auto locked = lock();
   NodePtr& current = view.cell()->node;
-  if (view.size() < current->size) store_small_readers(view, value);
-
-  auto update = std::make_shared<Node>(NodeKind::update, current->dtype, current->shape);
+  auto update = std::make_shared<Node>(positions ? NodeKind::scatter : NodeKind::update, current->dtype, current->shape);
+  inherit_checks(*update, *value.node);
+  if (positions || view.size() < current->size) {
+    inherit_checks(*update, *current);
+    store_small_readers(view, value);
+  }
   update->places = {view.layout()};
   update->inputs.push_back({std::move(current), dense_layout(update->shape)});
   update->inputs.push_back(std::move(value));
+  if (positions) update->inputs.push_back(std::move(*positions));
   try {
-    evaluate({&update, 1});
+    evaluate_locked({&update, 1});
   } catch (...) {
     current = update->is_stored() ? update : update->inputs[0].node;
     throw;
@@ -109,33 +128,100 @@ void Context::write(const Array& view, Edge value) {
   current = std::move(update);
 }
 
-void Context::start_download(const Array& x, std::span<std::byte> destination,
+void Context::add_check(const Array& x, const Array& offender, std::string complaint) {
+  const auto locked = lock();
+  const auto check = std::make_shared<graph::Check>(graph::Check{offender.cell()->node, std::move(complaint)});
+  x.cell()->node->checks.push_back(check);
+  std::erase_if(unrequested_checks_, [](const auto& old) { return old.use_count() == 1 || !old->offender; });
+  // In a loop that never reads, checks would pile up.
+  if (unrequested_checks_.size() >= max_unrequested_checks) {
+    request_outcomes(unrequested_checks_, *backend_);
+    backend_->poll(false);
+  }
+  unrequested_checks_.push_back(check);
+}
+
+void Context::await_checks(const Array& x) {
+  const Checks checks = x.cell()->node->checks;
+  {
+    const auto locked = lock();
+    request_outcomes(checks, *backend_);
+  }
+  wait_until([&] { return std::ranges::all_of(checks, &graph::Check::is_known); });
+  if (const std::exception_ptr failure = first_failure(checks)) std::rethrow_exception(failure);
+}
+
+void Context::wait_until(const std::function<bool()>& is_done) {
+  for (const Backoff backoff;;) {
+    {
+      const auto locked = lock();
+      backend_->poll(false);
+      if (is_done()) return;
+    }
+    if (backoff.pause()) check_for_interrupt();
+  }
+}
+
+void Context::wait_for_submitted_work() {
+  auto locked = lock();
+  const std::function<bool()> is_passed = backend_->fence();
+  locked.unlock();
+  wait_until(is_passed);
+}
+
+// Of a pending node, only the elements in view are computed.
+Edge Context::stored_in_order(const Array& x) {
+  const auto locked = lock();
+  Edge edge = edge_of(x);
+  if (x.size() == 0) return {};
+  if (!is_row_major(edge.layout) || (!edge.node->is_stored() && x.size() < edge.node->size)) {
+    edge = {copy_of(std::move(edge)), {}};
+  }
+  evaluate_locked({&edge.node, 1});
+  return edge;
+}
+
+void Context::start_download(const Array& x, Edge stored, std::span<std::byte> destination,
                              graph::Backend::Completion done) {
   if (destination.empty()) {
     done(nullptr);
     return;
   }
-  // Of a pending node, only the elements in view are computed.
-  Edge edge = edge_of(x);
-  if (!is_row_major(edge.layout) || (!edge.node->is_stored() && x.size() < edge.node->size)) {
-    edge = {copy_of(std::move(edge)), {}};
-  }
-  evaluate({&edge.node, 1});
-  backend_->download(std::move(edge.node), edge.layout.offset * itemsize(x.dtype()), destination,
-                     std::move(done));
+  const Checks& checks = x.cell()->node->checks;
+  request_outcomes(checks, *backend_);
+  backend_->download(std::move(stored.node), stored.layout.offset * itemsize(x.dtype()), destination,
+                     [checks, done = std::move(done)](const std::exception_ptr& error) {
+                       done(error ? error : first_failure(checks));
+                     });
 }
 
 void Context::download(const Array& x, std::span<std::byte> destination) {
-  const std::scoped_lock lock(mutex_);
-  // A failed read makes `poll` throw too.
-  start_download(x, destination, [](const std::exception_ptr&) {});
-  backend_->poll(true);
+  struct Request {
+    std::vector<std::byte> bytes;
+    std::optional<std::exception_ptr> outcome;
+  };
+  // A read that is interrupted goes on, so it cannot use the caller's memory. A large one waits
+  // for the work first, and then copies without interruption.
+  const bool is_small = destination.size() <= max_small_download;
+  const auto request = std::make_shared<Request>(Request{std::vector<std::byte>(is_small ? destination.size() : 0)});
+  Edge stored = stored_in_order(x);
+  if (!is_small) wait_for_submitted_work();
+  {
+    const auto locked = lock();
+    start_download(x, std::move(stored), is_small ? request->bytes : destination,
+                   [request](const std::exception_ptr& error) { request->outcome = error; });
+    if (!is_small) backend_->poll(true);
+  }
+  wait_until([&] { return request->outcome.has_value(); });
+  if (const std::exception_ptr error = request->outcome.value_or(nullptr)) std::rethrow_exception(error);
+  std::ranges::copy(request->bytes, destination.begin());
 }
 
 void Context::download_async(const Array& x, Array::DownloadCallback done) {
-  const std::scoped_lock lock(mutex_);
   const auto bytes = std::make_shared<std::vector<std::byte>>(x.nbytes());
-  start_download(x, *bytes, [this, bytes, done = std::move(done)](const std::exception_ptr& error) {
+  Edge stored = stored_in_order(x);
+  const auto locked = lock();
+  start_download(x, std::move(stored), *bytes, [this, bytes, done = std::move(done)](const std::exception_ptr& error) {
     if (error) bytes->clear();
     finished_downloads_.emplace_back([=] { done(std::move(*bytes), error); });
   });
@@ -143,31 +229,33 @@ void Context::download_async(const Array& x, Array::DownloadCallback done) {
 }
 
 void Context::poll(bool wait) {
-  std::unique_lock lock(mutex_);
   std::exception_ptr failure;
   try {
+    if (wait) wait_for_submitted_work();
+    const auto locked = lock();
     backend_->poll(wait);
   } catch (const Error&) {
     failure = std::current_exception();
   }
-  // One at a time and unlocked, since a callback may throw or use the device.
+  auto locked = lock();
+// One at a time and unlocked, since a callback may throw or use the device.
   while (!finished_downloads_.empty()) {
     const std::function<void()> callback = std::move(finished_downloads_.front());
     finished_downloads_.pop_front();
-    lock.unlock();
+    locked.unlock();
     callback();
-    lock.lock();
+    locked.lock();
   }
   if (failure) std::rethrow_exception(failure);
 }
 
 void Context::finish_work() {
-  const std::scoped_lock lock(mutex_);
+  const auto locked = lock();
   backend_->poll(true);
 }
 
 void Context::release_caches() {
-  const std::scoped_lock lock(mutex_);
+  const auto locked = lock();
   backend_->release_caches();
 }
 

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <mutex>
 #include <utility>
 
-#include "graph/backend.hpp"
+#include "device/checks.hpp"
 #include "wgtensor/array.hpp"
 
 namespace wgt::device {
@@ -32,10 +33,11 @@ class Context {
 
   void evaluate(std::span<const graph::NodePtr> nodes);
 
-  /// Stores `value`, which has the view's shape and dtype, in the elements of a view.
-  void write(const Array& view, graph::Edge value);
+    /// Stores `value`, which has the view's dtype, in the elements of a view of its shape. With
+  /// `positions`, it goes to those elements of a dense vector: see `NodeKind::scatter`.
+  void write(const Array& view, graph::Edge value, std::optional<graph::Edge> positions = {});
 
-  void download(const Array& x, std::span<std::byte> destination);
+void download(const Array& x, std::span<std::byte> destination);
   void download_async(const Array& x, Array::DownloadCallback done);
 
   /// Advances the device, and then runs the callbacks of finished downloads.
@@ -46,28 +48,31 @@ class Context {
 
   void release_caches();
 
-  /// Runs `prove` if it has not yet returned on this device.
-  template <class Prove>
-  void prove_exact_once(Prove prove) {
-    const std::scoped_lock lock(mutex_);
-    if (std::exchange(is_exact_proven_, true)) return;
-    try {
-      prove();
-    } catch (...) {
-      is_exact_proven_ = false;
-      throw;
-    }
-  }
+    /// Makes reads of `x`, which nothing reads yet, and of its descendants fail if `offender` is an
+  /// index: see `graph::Check`.
+  void add_check(const Array& x, const Array& offender, std::string complaint);
+
+  /// Waits for the checks behind `x`, and throws if one failed.
+  void await_checks(const Array& x);
+
+  std::atomic<bool> is_exact_proven = false;
 
  private:
+  std::unique_lock<std::mutex> lock();
+  void evaluate_locked(std::span<const graph::NodePtr> nodes);
   void store_small_readers(const Array& view, graph::Edge& value);
-  void start_download(const Array& x, std::span<std::byte> destination,
+  graph::Edge stored_in_order(const Array& x);
+  void start_download(const Array& x, graph::Edge stored, std::span<std::byte> destination,
                       graph::Backend::Completion done);
 
-  std::unique_ptr<graph::Backend> backend_;
-  std::recursive_mutex mutex_;
+  /// Other threads can use the device meanwhile, and an interrupt can end the wait.
+  void wait_until(const std::function<bool()>& is_done);
+  void wait_for_submitted_work();
+
+std::unique_ptr<graph::Backend> backend_;
+  std::mutex mutex_;
   std::deque<std::function<void()>> finished_downloads_;
-  bool is_exact_proven_ = false;
+  Checks unrequested_checks_;
 };
 
 inline graph::Edge edge_of(const Array& x) { return {x.cell()->node, x.layout()}; }

@@ -8,6 +8,7 @@
 
 #include "core/text.hpp"
 #include "device/context.hpp"
+#include "device/process.hpp"
 #include "gpu/backend.hpp"
 #include "host/backend.hpp"
 #include "wgtensor/error.hpp"
@@ -83,6 +84,7 @@ void finish_work_at_exit() {
 
 Device Device::open(std::string_view name, LimitsMode limits) {
   if (lower_case(name) == "host") return host();
+  device::claim_webgpu();
   const std::scoped_lock lock(registry().mutex);
   const size_t adapter = find_device(name);
   if (adapter == webgpu::adapters().size()) return host();
@@ -106,6 +108,7 @@ void Device::poll() const { context_->poll(false); }
 void Device::release_caches() const { context_->release_caches(); }
 
 std::vector<DeviceInfo> devices() {
+  device::claim_webgpu();
   std::vector<DeviceInfo> all = webgpu::adapters();
   all.push_back(host::device_info());
   return all;
@@ -118,7 +121,7 @@ Device default_device() {
   if (const std::string name = environment("WGTENSOR_DEVICE"); !name.empty()) {
     return chosen.emplace(Device::open(name));
   }
-  if (!webgpu::adapters().empty()) return chosen.emplace(Device::open("gpu"));
+  if (devices().size() > 1) return chosen.emplace(Device::open("gpu"));
   std::fprintf(stderr, "wgtensor: no GPU adapter (%s); running on the host, which is slow\n",
                webgpu::why_no_adapter().c_str());
   return chosen.emplace(Device::host());
@@ -128,6 +131,8 @@ void set_default_device(Device device) {
   const std::scoped_lock lock(registry().mutex);
   registry().chosen = device;
 }
+
+void set_webgpu_library(std::string path) { webgpu::set_library(std::move(path)); }
 
 std::string_view to_string(DeviceType type) {
   constexpr std::array<std::string_view, 5> names{"discrete", "integrated", "other", "software",

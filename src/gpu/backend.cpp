@@ -77,6 +77,10 @@ class GpuBackend final : public graph::Backend {
     port_->poll(wait);
   }
 
+  std::function<bool()> fence() override {
+ batch_.submit();
+ return port_->fence(); }
+
   void release_caches() override {
     pool_.release();
     programs_.clear();

@@ -34,6 +34,9 @@ class Backend {
   /// Submits queued work and advances downloads. With `wait`, until the device is idle.
   virtual void poll(bool wait) = 0;
 
+  /// Submits queued work, and returns a test of whether it is done. `poll` advances it.
+  virtual std::function<bool()> fence() = 0;
+
   virtual void release_caches() = 0;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <memory>
 #include <vector>
 
@@ -27,8 +28,18 @@ enum class NodeKind : uint8_t {
   matmul,       ///< Inputs are (batch..., rows, inner) and (batch..., inner, columns)
   assemble,     ///< Each input fills its place; together they cover the result
   update,       ///< The first input, with the second written to the one place
+  gather,  ///< The first input, a dense vector, at the uint32 positions in the second
+  scatter,  ///< The first input, with the second written to the one place, a dense vector, at the
+            ///< uint32 positions in the third. They are distinct, and those outside are skipped.
+  scan,  ///< The running `op` of the first input along the middle of three axes, after the second
+  sort,  ///< The rows of a matrix of distinct uint64, each in ascending order
 };
 
+/// The longest row of a scan: in general, and if its elements lie apart and should be read fast.
+inline constexpr int64_t longest_scan = 2048;
+inline constexpr int64_t longest_strided_scan = 128;
+
+struct Check;
 struct Node;
 using NodePtr = std::shared_ptr<Node>;
 
@@ -44,6 +55,14 @@ struct Backlog {
   int64_t bytes = 0;  ///< Of stored ancestors, counted once for each path to them
 };
 
+/// Whether indices were in range, which only the device can see.
+struct Check {
+  NodePtr offender;  ///< An int64 that is an index out of range, or INT64_MIN. Null once it is asked for.
+  std::string complaint;  ///< With `{}` for that index
+  bool is_known = false;
+  std::exception_ptr failure;
+};
+
 /// An immutable recipe, and a slot for its result.
 struct Node {
   Node(NodeKind node_kind, Dtype node_dtype, Shape node_shape);
@@ -56,6 +75,9 @@ struct Node {
 
   /// Whether any element can be had without reading memory.
   bool is_generated() const { return kind == NodeKind::constant || kind == NodeKind::iota; }
+
+  /// Whether it is its first input with some elements replaced.
+  bool is_write() const { return kind == NodeKind::update || kind == NodeKind::scatter; }
 
   /// Keeps the result and lets the inputs go.
   void store(std::unique_ptr<Storage> storage);
@@ -71,6 +93,7 @@ struct Node {
   ElementBytes constant{};
 
   std::unique_ptr<Storage> result;
+  std::vector<std::shared_ptr<Check>> checks;  ///< What must hold for its result to be valid
   Backlog backlog;
   /// Nodes smaller than this one that read it. A write stores them rather than copy the old values.
   std::vector<std::weak_ptr<Node>> small_readers;

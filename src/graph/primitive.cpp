@@ -3,69 +3,26 @@
 #include <cmath>
 
 #include "core/element.hpp"
+#include "graph/host_math.hpp"
 #include "graph/portable.hpp"
 
 namespace wgt::graph {
 namespace {
 
-using Reals = Arguments<double>;
-
-double floored_remainder(Reals x) {
-  const double rest = std::fmod(x.a, x.b);
-  const bool wraps = rest != 0 && (rest < 0) != (x.b < 0);
-  return std::copysign(wraps ? rest + x.b : rest, x.b);
-}
-
-double floored_quotient(Reals x) {
-  if (x.b == 0) return x.a / x.b;
-  const double rest = std::fmod(x.a, x.b);
-  const bool wraps = rest != 0 && (rest < 0) != (x.b < 0);
-  return std::copysign(std::nearbyint((x.a - rest) / x.b) - (wraps ? 1 : 0), x.a / x.b);
-}
-
-uint64_t floored_quotient(Integers x) {
-  if (x.b == 0) return 0;
-  if (!x.is_signed) return x.a / x.b;
-  const auto a = static_cast<int64_t>(x.a);
-  const auto b = static_cast<int64_t>(x.b);
-  if (b == -1) return -x.a;  // INT64_MIN / -1 would trap.
-  return static_cast<uint64_t>(a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0));
-}
-
-uint64_t integer_power(Integers x) {
-  if (x.is_less(x.b, 0) && x.a != 1 && x.a != UINT64_MAX) return 0;
-  uint64_t result = 1;
-  for (; x.b != 0; x.b >>= 1, x.a *= x.a) {
-    if ((x.b & 1) != 0) result *= x.a;
-  }
-  return result;
-}
-
-/// NaN wins, and -0 is below +0.
-double least(double a, double b) {
-  if (std::isnan(a) || std::isnan(b)) return a + b;
-  return a < b || (a == b && std::signbit(a)) ? a : b;
-}
-
-double sort_key(Reals x) {
-  if (std::isnan(x.a)) return 0;
-  const double magnitude = std::bit_cast<uint32_t>(static_cast<float>(std::abs(x.a)));
-  return portable::sign_mask + std::copysign(magnitude, x.a);
-}
-
-portable::vec2u words_of(uint64_t x) {
-  return {static_cast<uint32_t>(x), static_cast<uint32_t>(x >> 32)};
-}
-
 // clang-format off
 constexpr std::array<Primitive, op_count> table{{
-  // Casts are a matrix of dtypes: see kernels/cast.cpp and core/element.cpp.
+  // These only convert or move bits, for any dtypes: see kernels/formula.cpp and host/formula.cpp.
   {.op = Op::cast, .name = "astype", .arity = 1, .rule = Rule::internal},
+  {.op = Op::reinterpret, .name = "reinterpret", .arity = 1, .rule = Rule::internal, .cost = 0},
+  {.op = Op::imag, .name = "imag", .arity = 1, .rule = Rule::internal, .cost = 0},
+  {.op = Op::make_complex, .name = "make_complex", .arity = 2, .rule = Rule::internal, .cost = 0},
 
   {.op = Op::add, .name = "add", .arity = 2, .rule = Rule::same,
-   .wgsl = {.real = "add(a, b)", .word = "a + b", .wide = "add_64(a, b)", .exact = "add(a, b)"},
+   .wgsl = {.real = "add(a, b)", .word = "a + b", .wide = "add_64(a, b)", .exact = "add(a, b)",
+            .complex = "complex_add(a, b)"},
    .host = {.real = [](Reals x) { return x.a + x.b; },
-            .integer = [](Integers x) { return x.a + x.b; }}},
+            .integer = [](Integers x) { return x.a + x.b; },
+            .complex = complex_sum}},
 
   {.op = Op::subtract, .name = "subtract", .arity = 2, .rule = Rule::not_bool,
    .wgsl = {.real = "sub(a, b)", .word = "a - b", .wide = "subtract_64(a, b)", .exact = "sub(a, b)"},
@@ -74,9 +31,10 @@ constexpr std::array<Primitive, op_count> table{{
 
   {.op = Op::multiply, .name = "multiply", .arity = 2, .rule = Rule::same,
    .wgsl = {.real = "mul(a, b)", .word = "a * b", .wide = "multiply_64(a, b)",
-            .exact = "exact_multiply(a, b)"},
+            .exact = "exact_multiply(a, b)", .complex = "complex_multiply(a, b)"},
    .host = {.real = [](Reals x) { return x.a * x.b; },
-            .integer = [](Integers x) { return x.a * x.b; }}},
+            .integer = [](Integers x) { return x.a * x.b; },
+            .complex = complex_product}},
 
   {.op = Op::divide, .name = "divide", .arity = 2, .rule = Rule::floating, .cost = 2,
    .wgsl = {.real = "divide_f32(a, b)", .exact = "exact_divide(a, b)"},
@@ -99,21 +57,21 @@ constexpr std::array<Primitive, op_count> table{{
    .host = {.real = [](Reals x) { return std::pow(x.a, x.b); }, .integer = integer_power}},
 
   {.op = Op::minimum, .name = "minimum", .arity = 2, .rule = Rule::same,
-   .wgsl = {.real = "from_key(min(minimum_key(a), minimum_key(b)))", .word = "min(a, b)",
+   .wgsl = {.real = "minimum_f32(a, b)", .word = "min(a, b)",
             .wide = "select(b, a, less_$(a, b))",
-            .exact = "from_key(min(minimum_key(a), minimum_key(b)))"},
+            .exact = "minimum_f32(a, b)"},
    .host = {.real = [](Reals x) { return least(x.a, x.b); },
             .integer = [](Integers x) { return x.is_less(x.a, x.b) ? x.a : x.b; }}},
 
   {.op = Op::maximum, .name = "maximum", .arity = 2, .rule = Rule::same,
-   .wgsl = {.real = "from_key(max(maximum_key(a), maximum_key(b)))", .word = "max(a, b)",
+   .wgsl = {.real = "maximum_f32(a, b)", .word = "max(a, b)",
             .wide = "select(a, b, less_$(a, b))",
-            .exact = "from_key(max(maximum_key(a), maximum_key(b)))"},
+            .exact = "maximum_f32(a, b)"},
    .host = {.real = [](Reals x) { return -least(-x.a, -x.b); },
             .integer = [](Integers x) { return x.is_less(x.a, x.b) ? x.b : x.a; }}},
 
   {.op = Op::negative, .name = "negative", .arity = 1, .rule = Rule::not_bool,
-   .wgsl = {.real = "flip_sign(a, sign_mask)", .word = "$() - a", .wide = "negate_64_if(a, true)"},
+   .wgsl = {.real = "negate_f32(a)", .word = "$() - a", .wide = "negate_64_if(a, true)"},
    .host = {.real = [](Reals x) { return -x.a; }, .integer = [](Integers x) { return -x.a; }}},
 
   {.op = Op::abs, .name = "abs", .arity = 1, .rule = Rule::same,
@@ -134,7 +92,7 @@ constexpr std::array<Primitive, op_count> table{{
    .host = {.real = [](Reals x) { return std::exp(x.a); }, .exact = portable::portable_exp}},
 
   {.op = Op::log, .name = "log", .arity = 1, .rule = Rule::floating, .cost = 4,
-   .wgsl = {.real = "portable_log(a)", .exact = "portable_log(a)"},
+   .wgsl = {.real = "log_f32(a)", .exact = "portable_log(a)"},
    .host = {.real = [](Reals x) { return std::log(x.a); }, .exact = portable::portable_log}},
 
   {.op = Op::sin, .name = "sin", .arity = 1, .rule = Rule::floating, .cost = 16,
@@ -160,8 +118,73 @@ constexpr std::array<Primitive, op_count> table{{
    .wgsl = {.real = "sigmoid_f32(a)"},
    .host = {.real = [](Reals x) { return 1 / (1 + std::exp(-x.a)); }}},
 
+  {.op = Op::expm1, .name = "expm1", .arity = 1, .rule = Rule::floating, .cost = 12,
+   .approximate = true, .wgsl = {.real = "expm1_f32(a)"},
+   .host = {.real = [](Reals x) { return std::expm1(x.a); }}},
+
+  {.op = Op::log1p, .name = "log1p", .arity = 1, .rule = Rule::floating, .cost = 8,
+   .approximate = true, .wgsl = {.real = "log1p_f32(a)"},
+   .host = {.real = [](Reals x) { return std::log1p(x.a); }}},
+
+  {.op = Op::log2, .name = "log2", .arity = 1, .rule = Rule::floating, .cost = 16,
+   .approximate = true, .wgsl = {.real = "log_times(a, log2_e_pair)"},
+   .host = {.real = [](Reals x) { return std::log2(x.a); }}},
+
+  {.op = Op::log10, .name = "log10", .arity = 1, .rule = Rule::floating, .cost = 16,
+   .approximate = true, .wgsl = {.real = "log_times(a, log10_e_pair)"},
+   .host = {.real = [](Reals x) { return std::log10(x.a); }}},
+
+  {.op = Op::sinh, .name = "sinh", .arity = 1, .rule = Rule::floating, .cost = 14,
+   .approximate = true, .wgsl = {.real = "sinh_f32(a)"},
+   .host = {.real = [](Reals x) { return std::sinh(x.a); }}},
+
+  {.op = Op::cosh, .name = "cosh", .arity = 1, .rule = Rule::floating, .cost = 10,
+   .approximate = true, .wgsl = {.real = "cosh_f32(a)"},
+   .host = {.real = [](Reals x) { return std::cosh(x.a); }}},
+
+  {.op = Op::asin, .name = "asin", .arity = 1, .rule = Rule::floating, .cost = 18,
+   .approximate = true, .wgsl = {.real = "atan2_f32(a, other_leg(a))"},
+   .host = {.real = [](Reals x) { return std::asin(x.a); }}},
+
+  {.op = Op::acos, .name = "acos", .arity = 1, .rule = Rule::floating, .cost = 18,
+   .approximate = true, .wgsl = {.real = "atan2_f32(other_leg(a), a)"},
+   .host = {.real = [](Reals x) { return std::acos(x.a); }}},
+
+  {.op = Op::atan2, .name = "atan2", .arity = 2, .rule = Rule::floating, .cost = 14,
+   .approximate = true, .wgsl = {.real = "atan2_f32(a, b)"},
+   .host = {.real = [](Reals x) { return std::atan2(x.a, x.b); }}},
+
+  {.op = Op::asinh, .name = "asinh", .arity = 1, .rule = Rule::floating, .cost = 14,
+   .approximate = true, .wgsl = {.real = "asinh_f32(a)"},
+   .host = {.real = [](Reals x) { return std::asinh(x.a); }}},
+
+  {.op = Op::acosh, .name = "acosh", .arity = 1, .rule = Rule::floating, .cost = 12,
+   .approximate = true, .wgsl = {.real = "acosh_f32(a)"},
+   .host = {.real = [](Reals x) { return std::acosh(x.a); }}},
+
+  {.op = Op::atanh, .name = "atanh", .arity = 1, .rule = Rule::floating, .cost = 12,
+   .approximate = true, .wgsl = {.real = "atanh_f32(a)"},
+   .host = {.real = [](Reals x) { return std::atanh(x.a); }}},
+
+  {.op = Op::hypot, .name = "hypot", .arity = 2, .rule = Rule::floating, .cost = 6,
+   .approximate = true, .wgsl = {.real = "hypot_f32(a, b)"},
+   .host = {.real = [](Reals x) { return std::hypot(x.a, x.b); }}},
+
+  {.op = Op::logaddexp, .name = "logaddexp", .arity = 2, .rule = Rule::floating, .cost = 16,
+   .approximate = true, .wgsl = {.real = "logaddexp_f32(a, b)"},
+   .host = {.real = log_of_summed_exps}},
+
+  {.op = Op::copysign, .name = "copysign", .arity = 2, .rule = Rule::floating,
+   .wgsl = {.real = "copy_sign(a, b)"},
+   .host = {.real = [](Reals x) { return std::copysign(x.a, x.b); }}},
+
+  {.op = Op::trunc, .name = "trunc", .arity = 1, .rule = Rule::same,
+   .wgsl = {.real = "finish_rounding(trunc(a), a)", .word = "a", .wide = "a"},
+   .host = {.real = [](Reals x) { return std::trunc(x.a); },
+            .integer = [](Integers x) { return x.a; }}},
+
   {.op = Op::floor, .name = "floor", .arity = 1, .rule = Rule::same,
-   .wgsl = {.real = "floor_f32(a)", .word = "a", .wide = "a"},
+   .wgsl = {.real = "finish_rounding(floor(lift_subnormal(a)), a)", .word = "a", .wide = "a"},
    .host = {.real = [](Reals x) { return std::floor(x.a); },
             .integer = [](Integers x) { return x.a; }}},
 
@@ -174,6 +197,26 @@ constexpr std::array<Primitive, op_count> table{{
    .wgsl = {.real = "finish_rounding(round(a), a)", .word = "a", .wide = "a"},
    .host = {.real = [](Reals x) { return std::nearbyint(x.a); },
             .integer = [](Integers x) { return x.a; }}},
+
+  {.op = Op::bitwise_and, .name = "bitwise_and", .arity = 2, .rule = Rule::bits,
+   .wgsl = {.word = "a & b", .wide = "a & b"},
+   .host = {.integer = [](Integers x) { return x.a & x.b; }}},
+
+  {.op = Op::bitwise_or, .name = "bitwise_or", .arity = 2, .rule = Rule::bits,
+   .wgsl = {.word = "a | b", .wide = "a | b"},
+   .host = {.integer = [](Integers x) { return x.a | x.b; }}},
+
+  {.op = Op::bitwise_xor, .name = "bitwise_xor", .arity = 2, .rule = Rule::bits,
+   .wgsl = {.word = "a ^ b", .wide = "a ^ b"},
+   .host = {.integer = [](Integers x) { return x.a ^ x.b; }}},
+
+  {.op = Op::left_shift, .name = "bitwise_left_shift", .arity = 2, .rule = Rule::bits,
+   .wgsl = {.word = "left_shift_$(a, b)", .wide = "left_shift_wide(a, b)"},
+   .host = {.integer = [](Integers x) { return x.b < 64 ? x.a << x.b : 0; }}},
+
+  {.op = Op::right_shift, .name = "bitwise_right_shift", .arity = 2, .rule = Rule::bits,
+   .wgsl = {.word = "right_shift_$(a, b)", .wide = "right_shift_$(a, b)"},
+   .host = {.integer = shifted_right}},
 
   {.op = Op::equal, .name = "equal", .arity = 2, .rule = Rule::comparison,
    .wgsl = {.real = "u32(equal_f32(a, b))", .word = "u32(a == b)", .wide = "u32(all(a == b))"},
@@ -195,13 +238,10 @@ constexpr std::array<Primitive, op_count> table{{
    .host = {.real = [](Reals x) -> double { return x.a <= x.b; },
             .integer = [](Integers x) -> uint64_t { return !x.is_less(x.b, x.a); }}},
 
-  // The condition is last, so that `a` has the dtype that chooses the formula. It moves
-  // elements of any dtype, so the host needs no arithmetic for it.
-  {.op = Op::select, .name = "where", .arity = 3, .rule = Rule::internal,
-   .wgsl = {.real = "select(b, a, c != 0u)", .word = "select(b, a, c != 0u)",
-            .wide = "select(b, a, c != 0u)"}},
+    // `a` where `c` holds, and otherwise `b`. Like a cast, it works on any dtype and needs no formula.
+  {.op = Op::select, .name = "where", .arity = 3, .rule = Rule::internal},
 
-  // A uint32 that orders as a value of up to 32 bits does, with NaN first.
+// A uint32 that orders as a value of up to 32 bits does, with NaN first.
   {.op = Op::sort_key, .name = "sort_key", .arity = 1, .rule = Rule::internal,
    .wgsl = {.real = "sort_key_f32(a)", .word = "sort_key_$(a)"},
    .host = {.real = sort_key,
@@ -215,9 +255,7 @@ constexpr std::array<Primitive, op_count> table{{
   // The random uint32 at position `a` of the stream with seed `b`.
   {.op = Op::random_bits, .name = "random_bits", .arity = 2, .rule = Rule::internal, .cost = 10,
    .wgsl = {.wide = "threefry(a, b)"},
-   .host = {.integer = [](Integers x) -> uint64_t {
-     return portable::threefry(words_of(x.a), words_of(x.b));
-   }}},
+   .host = {.integer = random_word}},
 }};
 // clang-format on
 

@@ -10,6 +10,9 @@ namespace wgt::graph {
 /// The elementwise primitives. Each has one row in primitive.cpp.
 enum class Op : uint8_t {
   cast,
+  reinterpret,
+  imag,
+  make_complex,
   add,
   subtract,
   multiply,
@@ -30,9 +33,30 @@ enum class Op : uint8_t {
   tan,
   tanh,
   sigmoid,
+  expm1,
+  log1p,
+  log2,
+  log10,
+  sinh,
+  cosh,
+  asin,
+  acos,
+  atan2,
+  asinh,
+  acosh,
+  atanh,
+  hypot,
+  logaddexp,
+  copysign,
+  trunc,
   floor,
   ceil,
   round,
+  bitwise_and,
+  bitwise_or,
+  bitwise_xor,
+  left_shift,
+  right_shift,
   equal,
   not_equal,
   less,
@@ -51,17 +75,20 @@ enum class Rule : uint8_t {
   not_bool,    ///< Likewise, but booleans are refused
   numeric,     ///< Booleans become int8
   floating,    ///< Booleans and integers become float32
+  bits,  ///< Only booleans and integers
   comparison,  ///< The result is bool
   internal,    ///< The caller sets the dtypes
 };
 
 /// Expressions of `a`, `b` and `c`, chosen by the dtype of `a`. `$` stands for the name of its
-/// register type: i32 or u32 in `word`, and i64 or u64 in `wide`.
+/// register type: i32 or u32 in `word`, and i64 or u64 in `wide`. `real` and `complex` are written
+/// for float32 parts, and serve float64 too.
 struct WgslFormulas {
   std::string_view real;
   std::string_view word;
   std::string_view wide;
   std::string_view exact;  ///< For floats in exact mode, between flushes of subnormals
+  std::string_view complex;  ///< Without one, `ops` composes the complex form from real ones
 };
 
 template <class T>
@@ -84,6 +111,7 @@ struct HostFormulas {
   uint64_t (*integer)(Integers) = nullptr;
   /// Only where `real`, rounded to float32, is not already the exact result.
   float (*exact)(float) = nullptr;
+  Scalar (*complex)(const Scalar&, const Scalar&) = nullptr;
 };
 
 struct Primitive {

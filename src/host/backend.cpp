@@ -79,6 +79,7 @@ class HostBackend final : public graph::Backend {
   }
 
   void poll(bool /*wait*/) override {}
+  std::function<bool()> fence() override { return [] { return true; }; }
   void release_caches() override { peak_bytes_ = live_bytes_; }
 
  private:
@@ -103,7 +104,7 @@ class HostBackend final : public graph::Backend {
     inputs.reserve(node.inputs.size());
     for (const graph::Edge& edge : node.inputs) inputs.push_back(view_of(edge));
     auto storage =
-        node.kind == NodeKind::update ? take_or_copy(node.inputs[0].node) : allocate(node.bytes());
+        node.is_write() ? take_or_copy(node.inputs[0].node) : allocate(node.bytes());
     compute(node, inputs, data_of(*storage));
     node.store(std::move(storage));
   }
@@ -119,6 +120,7 @@ DeviceInfo device_info() {
   return {.name = "host",
           .backend = "host",
           .type = DeviceType::host,
+.has_float64 = true,
           .limits = {.max_buffer_bytes = PTRDIFF_MAX, .max_binding_bytes = PTRDIFF_MAX}};
 }
 

@@ -1,5 +1,8 @@
 #include "host/compute.hpp"
 
+#include <algorithm>
+#include <cstring>
+
 #include "core/cursor.hpp"
 #include "host/formula.hpp"
 #include "host/tree.hpp"
@@ -15,7 +18,7 @@ void place(const View& source, const Layout& where, std::byte* result) {
 }
 
 void compute_elementwise(const Node& node, std::span<const View> inputs, std::byte* result) {
-  if (node.op == graph::Op::cast && inputs[0].dtype == node.dtype) {
+  if (node.op == graph::Op::reinterpret || (node.op == graph::Op::cast && inputs[0].dtype == node.dtype)) {
     place(inputs[0], dense_layout(node.shape), result);
     return;
   }
@@ -46,6 +49,49 @@ void compute_reduction(const Node& node, const View& input, std::byte* result) {
   }
 }
 
+void compute_gather(const Node& node, const View& table, const View& positions, std::byte* result) {
+  const int item = itemsize(node.dtype);
+  const auto last = static_cast<uint64_t>(table.layout.shape[0] - 1);
+  Cursor cursor(positions.layout);
+  for (int64_t i = 0; i < node.size; ++i) {
+    const auto position = static_cast<int64_t>(std::min(positions.at(cursor.next()).bits(), last));
+    std::memcpy(result + i * item, table.data + (table.layout.offset + position * table.layout.strides[0]) * item, item);
+  }
+}
+
+void compute_scatter(const Node& node, const View& values, const View& positions, std::byte* result) {
+  const int item = itemsize(node.dtype);
+  const Layout& place = node.places[0];
+  Cursor value_cursor(values.layout);
+  Cursor position_cursor(positions.layout);
+  for (int64_t left = element_count(values.layout.shape); left > 0; --left) {
+    const auto position = static_cast<int64_t>(positions.at(position_cursor.next()).bits());
+    const std::byte* value = values.data + value_cursor.next() * item;
+    if (position < place.shape[0]) std::memcpy(result + (place.offset + position) * item, value, item);
+  }
+}
+
+void compute_scan(const Node& node, const View& terms, const View& start, std::byte* result) {
+  const Formula formula(node.op, node.dtype, node.dtype, node.exact);
+  const Dims by_rows{0, 2, 1};
+  Cursor term_cursor(select_axes(terms.layout, by_rows));
+  Cursor start_cursor(select_axes(start.layout, by_rows));
+  Cursor result_cursor(select_axes(dense_layout(node.shape), by_rows));
+  Scalar running;
+  for (int64_t i = 0; i < node.size; ++i) {
+    const Scalar term = terms.at(term_cursor.next());
+    running = i % node.shape[1] == 0 ? term : formula(running, term);
+    write_element(node.dtype, formula(start.at(start_cursor.next()), running),
+                  result + result_cursor.next() * itemsize(node.dtype));
+  }
+}
+
+void compute_sort(const Node& node, const View& keys, std::byte* result) {
+  place(keys, dense_layout(node.shape), result);
+  auto* row = reinterpret_cast<uint64_t*>(result);
+  for (int64_t i = 0; i < node.shape[0]; ++i, row += node.shape[1]) std::sort(row, row + node.shape[1]);
+}
+
 }  // namespace
 
 void compute(const Node& node, std::span<const View> inputs, std::byte* result) {
@@ -66,6 +112,10 @@ void compute(const Node& node, std::span<const View> inputs, std::byte* result) 
       for (size_t i = 0; i < inputs.size(); ++i) place(inputs[i], node.places[i], result);
       break;
     case NodeKind::update: place(inputs[1], node.places[0], result); break;
+    case NodeKind::gather: compute_gather(node, inputs[0], inputs[1], result); break;
+    case NodeKind::scatter: compute_scatter(node, inputs[1], inputs[2], result); break;
+    case NodeKind::scan: compute_scan(node, inputs[0], inputs[1], result); break;
+    case NodeKind::sort: compute_sort(node, inputs[0], result); break;
   }
 }
 

@@ -22,6 +22,12 @@ Scalar Formula::unrounded(const Scalar& a, const Scalar& b, const Scalar& c) con
     // Converting to the result's dtype is all that a cast does.
   } else if (primitive_->op == graph::Op::select) {
     if (c.bits() == 0) result = b;
+  } else if (primitive_->op == graph::Op::imag) {
+    result = a.imag();
+  } else if (primitive_->op == graph::Op::make_complex) {
+    result = Scalar::complex(a.real(), b.real());
+  } else if (kind_ == Kind::complex) {
+    result = primitive_->host.complex(a, b);
   } else if (kind_ != Kind::floating) {
     result = primitive_->host.integer({{a.bits(), b.bits()}, kind_ == Kind::signed_integer});
   } else if (exact_ && !primitive_->wgsl.exact.empty()) {

@@ -15,7 +15,7 @@ struct FloatArithmetic {
   static float add(float a, float b) { return a + b; }
 };
 
-/// Integers and exact mode, through the primitives' own formulas.
+/// Integers, float64 and exact mode, through the primitives' own formulas.
 struct FormulaArithmetic {
   using Number = Scalar;
 
@@ -64,7 +64,7 @@ void multiply_matrices(const Arithmetic& arithmetic, const graph::Node& node, co
 
 void compute_matmul(const graph::Node& node, const View& left, const View& right,
                     std::byte* result) {
-  if (is_floating(node.dtype) && !node.exact) {
+  if (is_floating(node.dtype) && node.dtype != float64 && !node.exact) {
     multiply_matrices(FloatArithmetic{}, node, left, right, result);
     return;
   }

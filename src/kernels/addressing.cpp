@@ -31,7 +31,8 @@ Binding binding_for(const Shape& shape, const Operand& operand, int64_t max_byte
   const int item = itemsize(operand.dtype);
   const int64_t whole = round_up(operand.size * item, binding_alignment);
   if (whole <= max_bytes) return {operand.slot, 0, whole};
-  const Extent extent = extent_of(shape, operand.strides, operand.offset);
+  Extent extent = extent_of(shape, operand.strides, operand.offset);
+  extent.highest += std::max<int64_t>(operand.table_length - 1, 0);
   const int64_t offset = extent.lowest * item / binding_alignment * binding_alignment;
   return {operand.slot, offset, round_up((extent.highest + 1) * item, binding_alignment) - offset};
 }

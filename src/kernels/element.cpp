@@ -57,13 +57,6 @@ std::string cast_real(Dtype from, Dtype to, const std::string& value) {
   return text("clamp({}, {}, {})", word, lowest_value(to), highest_value(to));
 }
 
-/// The real and the imaginary part.
-std::array<std::string, 2> parts_of(Dtype dtype, const std::string& value) {
-  if (dtype == complex64) return {decode(float32, value + ".x"), decode(float32, value + ".y")};
-  if (dtype == complex128) return {value + ".xy", value + ".zw"};
-  return {value, literal(dtype, 0)};
-}
-
 }  // namespace
 
 std::string_view bits_type(Dtype dtype) {
@@ -114,12 +107,24 @@ std::string narrow(Dtype dtype, const std::string& value) {
 }
 
 std::string literal(Dtype dtype, const Scalar& number) {
-  uint64_t bits = 0;
-  std::memcpy(&bits, encode_element(is_half(dtype) ? float32 : dtype, number).data(), sizeof bits);
+    std::array<uint64_t, 2> halves{};
+  std::memcpy(halves.data(), encode_element(is_half(dtype) ? float32 : dtype, number).data(), sizeof halves);
+  const uint64_t bits = halves[0];
+  if (dtype == complex128) return text("vec4u({}, {})", words(bits), words(halves[1]));
   if (is_wide(dtype)) return words(bits);
-  // Unlike a `bitcast`, a call is not a constant expression, so it may be an infinity.
+// Unlike a `bitcast`, a call is not a constant expression, so it may be an infinity.
   if (is_floating(dtype)) return text("from_bits({}u)", bits);
   return text("{}({})", register_type(dtype), convert(number, dtype));
+}
+
+std::array<std::string, 2> parts_of(Dtype dtype, const std::string& value) {
+  if (dtype == complex64) return {decode(float32, value + ".x"), decode(float32, value + ".y")};
+  if (dtype == complex128) return {value + ".xy", value + ".zw"};
+  return {value, literal(dtype, 0)};
+}
+
+std::string join_parts(Dtype dtype, const std::string& real, const std::string& imaginary) {
+  return text("{}({}, {})", bits_type(dtype), encode(part_dtype(dtype), real), encode(part_dtype(dtype), imaginary));
 }
 
 std::string cast(Dtype from, Dtype to, const std::string& value) {
@@ -127,11 +132,8 @@ std::string cast(Dtype from, Dtype to, const std::string& value) {
   const auto convert_part = [&](const std::string& part) {
     return cast_real(part_dtype(from), part_dtype(to), part);
   };
-  if (kind_of(to) == Kind::complex) {
-    return text("{}({}, {})", bits_type(to), encode(part_dtype(to), convert_part(real)),
-                encode(part_dtype(to), convert_part(imaginary)));
-  }
-  if (kind_of(from) == Kind::complex && to == bool_) {
+    if (kind_of(to) == Kind::complex) return join_parts(to, convert_part(real), convert_part(imaginary));
+if (kind_of(from) == Kind::complex && to == bool_) {
     return text("{} | {}", convert_part(real), convert_part(imaginary));
   }
   return convert_part(real);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,10 @@ std::string narrow(Dtype dtype, const std::string& value);
 
 /// An expression for a number that is known when the shader is written.
 std::string literal(Dtype dtype, const Scalar& number);
+
+/// The real and the imaginary part, and the reverse for a complex dtype.
+std::array<std::string, 2> parts_of(Dtype dtype, const std::string& value);
+std::string join_parts(Dtype dtype, const std::string& real, const std::string& imaginary);
 
 /// What `astype` does. `value` may be repeated, so it should be a name.
 std::string cast(Dtype from, Dtype to, const std::string& value);

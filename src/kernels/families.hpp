@@ -27,4 +27,11 @@ Launch launch_matmul(const Step& step, const Geometry& geometry);
 /// How many inner positions one workgroup sums. Only shapes decide it, since it changes the bits.
 int64_t matmul_span(const Step& step);
 
+/// For a step with a scan.
+Launch launch_scan(const Step& step, const Geometry& geometry);
+
+/// One pass of a sort. From runs of 1 it makes sorted runs of `sorted_tile`; any others it doubles.
+Launch launch_sort(const Step& step, const Geometry& geometry, int64_t sorted_run);
+inline constexpr int64_t sorted_tile = 2048;
+
 }  // namespace wgt::kernels

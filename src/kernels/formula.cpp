@@ -5,6 +5,8 @@
 
 #include "core/text.hpp"
 #include "kernels/element.hpp"
+#include "kernels/library.hpp"
+#include "kernels/tokens.hpp"
 
 namespace wgt::kernels {
 namespace {
@@ -18,15 +20,48 @@ bool flushes(Op op, Dtype argument, bool exact) {
   return exact && is_floating(argument) && !primitive(op).wgsl.exact.empty();
 }
 
+/// A formula for floats, applied to operands that are held as words.
+std::string through_words(std::string_view code, std::string_view unpack, std::string_view pack) {
+  const std::string unpacked = replace_words(code, [&](std::string_view word) {
+    return word == "a" || word == "b" ? text("{}({})", unpack, word) : std::string(word);
+  });
+  return text("{}({})", pack, unpacked);
+}
+
 std::string table_formula(Op op, Dtype argument, bool exact) {
   const graph::WgslFormulas& wgsl = primitive(op).wgsl;
   if (flushes(op, argument, exact)) return text("flush({})", wgsl.exact);
+  if (argument == complex64) return through_words(wgsl.complex, "bitcast<vec2f>", "bitcast<vec2u>");
+  if (argument == complex128) return through_words(in_float64(wgsl.complex), "to_doubles", "from_doubles");
+  if (argument == float64) {
+    const bool compares = primitive(op).rule == graph::Rule::comparison;
+    return through_words(in_float64(wgsl.real), "to_double", compares ? "" : "from_double");
+  }
   const bool is_wide = itemsize(argument) > 4;
   std::string result(is_wide ? wgsl.wide : is_floating(argument) ? wgsl.real : wgsl.word);
   if (const size_t at = result.find('$'); at != std::string::npos) {
     result.replace(at, 1, !is_wide ? register_type(argument) : argument == int64 ? "i64" : "u64");
   }
   return result;
+}
+
+std::string rounded_formula(Op op, Dtype argument, Dtype result, bool exact) {
+  switch (op) {
+    case Op::cast: return cast(argument, result, "a");
+    case Op::reinterpret: return decode(result, text("({})", encode(argument, "a")));
+    case Op::imag: return parts_of(argument, "a")[1];
+    case Op::make_complex: return join_parts(result, "a", "b");
+    case Op::select: return "select(b, a, c != 0u)";
+    // These return one of their arguments, or its negative, which needs no rounding.
+    case Op::minimum:
+    case Op::maximum:
+    case Op::negative:
+    case Op::abs:
+    case Op::copysign:
+      if (is_floating(result)) return table_formula(op, argument, exact);
+      [[fallthrough]];
+    default: return narrow(result, table_formula(op, argument, exact));
+  }
 }
 
 std::vector<Dtype> argument_dtypes(const Step& step, const Value& value) {
@@ -38,7 +73,7 @@ std::vector<Dtype> argument_dtypes(const Step& step, const Value& value) {
 std::string operation_name(const Step& step, const Value& value) {
   const std::string name = text("{}{}_{}", value.exact ? "exact_" : "", primitive(value.op).name,
                                 step.values[value.arguments[0]].dtype);
-  return value.op == Op::cast ? text("{}_to_{}", name, value.dtype) : name;
+  return value.op == Op::cast || value.op == Op::reinterpret ? text("{}_to_{}", name, value.dtype) : name;
 }
 
 std::string constant_bits(int index, Dtype dtype) {
@@ -55,6 +90,9 @@ std::string expression(const Step& step, int index) {
     return decode(value.dtype, text("known.input{}", value.source));
   if (value.kind == ValueKind::constant)
     return decode(value.dtype, constant_bits(index, value.dtype));
+  if (value.kind == ValueKind::gather) {
+    return decode(value.dtype, text("look_up_input{}(v{})", value.source, value.arguments[0]));
+  }
   if (value.is_total()) {
     const std::vector<int> totals = step.totals();
     return text("known.total_{}", std::ranges::find(totals, index) - totals.begin());
@@ -67,13 +105,8 @@ std::string expression(const Step& step, int index) {
 }  // namespace
 
 std::string formula(Op op, Dtype argument, Dtype result, bool exact) {
-  std::string value =
-      op == Op::cast ? cast(argument, result, "a") : table_formula(op, argument, exact);
-  // These return one of their arguments, or its negative, which needs no rounding.
-  constexpr std::array choosers{Op::minimum, Op::maximum, Op::select, Op::negative, Op::abs};
-  const bool is_held = is_floating(result) && std::ranges::count(choosers, op) > 0;
-  if (op != Op::cast && !is_held) value = narrow(result, value);
-  return exact && register_type(result) == "f32" ? text("canonical({})", value) : value;
+    const std::string value = rounded_formula(op, argument, result, exact);
+return exact && register_type(result) == "f32" ? text("canonical({})", value) : value;
 }
 
 std::string formula_function(std::string_view name, Op op, const std::vector<Dtype>& arguments,

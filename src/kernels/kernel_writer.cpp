@@ -106,6 +106,15 @@ void KernelWriter::bind_input(int index) {
              access.name, access.vector_role ? vector_type(input.dtype) : bits_type(input.dtype));
   }
   accesses_.push_back(access);
+  if (input.table_length > 0) write_look_up(access);
+}
+
+// An index out of range is reported elsewhere. Here it only must not leave the table.
+void KernelWriter::write_look_up(const Access& table) {
+  parameter(table.name + "_last", table.operand->table_length - 1);
+  code_ += text("fn look_up_{}(position: u32) -> {} {\n", table.name, bits_type(table.operand->dtype));
+  code_ += text("  let address = params.{}_origin + min(position, params.{}_last);\n", table.name, table.name);
+  code_ += text("  return {};\n}\n", load_expression(table));
 }
 
 void KernelWriter::write_positions() {
@@ -216,7 +225,18 @@ std::string KernelWriter::store_statement() const {
 void KernelWriter::write_store(Role down, Role across) {
   const int width = widths_.at(across);
   code_ += text("alias Block = array<Known, {}>;\n\n", widths_.at(down) * width);
-  code_ += value_function("result", step_, static_cast<int>(step_.values.size()) - 1);
+  const plan::Value& last = step_.values.back();
+  const bool scatters = last.kind == plan::ValueKind::scatter;
+  code_ += value_function("result", step_, scatters ? last.arguments[0] : static_cast<int>(step_.values.size()) - 1);
+  std::string guard = "i < down.valid && j < across.valid";
+  std::string target = address("output", "i", "j");
+  if (scatters) {
+    parameter("output_length", step_.output.table_length);
+    code_ += value_function("position", step_, last.arguments[1]);
+    const std::string position = text("position(block[i * {}u + j])", width);
+    guard += text(" && {} < params.output_length", position);
+    target += " + " + position;
+  }
   code_ += text("fn result_bits(known: Known) -> {} {\n  return {};\n}\n\n",
                 bits_type(step_.output.dtype), encode(step_.output.dtype, "result(known)"));
 
@@ -232,9 +252,9 @@ void KernelWriter::write_store(Role down, Role across) {
     elements.push_back(text("result_bits(block[i * {}u + j + {}u])", width, offset));
   }
   const std::string body = text(
-      "      if (i < down.valid && j < across.valid) {\n        let address = {};\n"
+      "      if ({}) {\n        let address = {};\n"
       "        let bits = {};\n        {}\n      }\n",
-      address("output", "i", "j"),
+      guard, target,
       vector_role ? text("array({})", join(elements, ", ")) : elements[0], store_statement());
   code_ += "fn store(base: Position, down: Span, across: Span, block: Block) {\n";
   code_ += unrolled(2, "i", stores(down), unrolled(4, "j", stores(across), body)) + "}\n\n";

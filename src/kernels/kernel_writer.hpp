@@ -44,6 +44,7 @@ class KernelWriter {
 
   void bind_output();
   void bind_input(int index);
+  void write_look_up(const Access& table);
   void declare_constants();
   void write_positions();
   void write_locate(Role role);

@@ -17,9 +17,13 @@ Dims outer_axes(const Step& step) {
   return joined(joined(step.axes(Role::batch), step.axes(Role::row)), step.axes(Role::column));
 }
 
-bool is_product(const Step& step) {
-  return step.values[step.totals()[0]].kind == ValueKind::product;
+/// What decides a step's kernel family.
+ValueKind kind_of_work(const Step& step) {
+  const std::vector<int> totals = step.totals();
+  return totals.empty() ? ValueKind::apply : step.values[totals[0]].kind;
 }
+
+bool is_product(const Step& step) { return kind_of_work(step) == ValueKind::product; }
 
 void replace_by_load(Step& step, int value, const Operand& operand) {
   step.inputs.push_back(operand);
@@ -81,6 +85,8 @@ class Lowering {
     }
     if (first.part_length > 0) {
       lower_in_parts(std::move(first), std::move(step));
+    } else if (kind_of_work(step) == ValueKind::sort) {
+      lower_sort(step);
     } else {
       launch(step);
     }
@@ -88,6 +94,7 @@ class Lowering {
 
   /// The step itself if a workgroup can finish a row. Otherwise it stops at the totals of parts.
   Step first_pass(Step step) const {
+    if (step.is_resident()) return step;
     const int64_t span = is_product(step) ? matmul_span(step) : reduction_span(step, geometry_);
     if (span < step.count(Role::inner)) {
       step.part_length = span;
@@ -118,6 +125,21 @@ class Lowering {
     subtotals.strides[inner_axis] = first.part_stride;
     read_terms_from(rest, total, subtotals);
     lower_step(std::move(rest));
+  }
+
+  void lower_sort(const Step& whole) {
+    const int64_t length = whole.count(Role::inner);
+    Step pass = whole;
+    for (int64_t run = 1; run < length;) {
+      const int64_t next_run = std::max(2 * run, sorted_tile);
+      pass.output = next_run >= length ? whole.output
+                                       : make_scratch(whole, joined(outer_axes(whole), whole.axes(Role::inner)), uint64);
+      for (const Step& window : cut_into_windows(pass, geometry_.binding_bytes)) {
+        launches_.push_back(launch_sort(window, geometry_, run));
+      }
+      pass.inputs[0] = pass.output;
+      run = next_run;
+    }
   }
 
   /// Makes a total the reduction of an operand.
@@ -170,13 +192,20 @@ class Lowering {
 
   void launch(const Step& step) {
     for (const Step& window : cut_into_windows(step, geometry_.binding_bytes)) {
-      launches_.push_back(step.totals().empty() ? launch_map(window, geometry_)
-                          : is_product(step)    ? launch_matmul(window, geometry_)
-                                                : launch_reduction(window, geometry_));
+            launches_.push_back(launch_window(window));
     }
   }
 
-  plan::Plan& plan_;
+  Launch launch_window(const Step& step) const {
+    switch (kind_of_work(step)) {
+      case ValueKind::reduce: return launch_reduction(step, geometry_);
+      case ValueKind::product: return launch_matmul(step, geometry_);
+      case ValueKind::scan: return launch_scan(step, geometry_);
+      default: return launch_map(step, geometry_);
+    }
+  }
+
+plan::Plan& plan_;
   const Geometry& geometry_;
   std::vector<Launch> launches_;
 };

@@ -34,8 +34,8 @@ struct MatmulTile {
   int64_t tiles(const Step& step) const {
     return step.count(Role::batch) * step.parts() * tiles(step, 0) * tiles(step, 1);
   }
-  int64_t panel_bytes(int64_t padding) const {
-    return (depth * (quads(0) + quads(1)) + depth / 2 * padding) * 16;
+  int64_t panel_numbers(int64_t padding) const {
+    return (depth * (quads(0) + quads(1)) + depth / 2 * padding) * vector_width;
   }
 };
 
@@ -55,7 +55,8 @@ MatmulTile choose_tile(const Step& step) {
     }
     return tile;
   };
-  if (sums_in_tree(step)) return fitted(16, 1);
+  // The tree and doubles each take too many registers for more than one block.
+  if (sums_in_tree(step) || product_of(step).dtype == float64) return fitted(16, 1);
   // The largest tile that leaves enough of them.
   for (const MatmulTile& tile : {fitted(16, 2), fitted(8, 2)}) {
     if (tile.tiles(step) >= enough_tiles) return tile;
@@ -75,7 +76,12 @@ bool is_inner_fast(const Step& step, int side) {
 
 std::string arithmetic(const Step& step) {
   const Dtype dtype = product_of(step).dtype;
-  const std::string alias = text("alias Number = {};\n\n", register_type(dtype));
+  const bool is_double = dtype == float64;
+  const std::string_view held = register_type(dtype);
+  const std::string alias =
+      text("alias Number = {};\n\n", is_double ? "f64" : held) +
+      text("fn to_number(x: {}) -> Number {\n  return {}(x);\n}\n\n", held, is_double ? "to_double" : "") +
+      text("fn from_number(x: Number) -> {} {\n  return {}(x);\n}\n\n", held, is_double ? "from_double" : "");
   if (!sums_in_tree(step)) {
     return text("{}fn multiply_add(a: Quad, b: Quad, c: Quad) -> Quad {\n  return {};\n}\n\n",
                 alias, is_floating(dtype) ? "fma(a, b, c)" : "a * b + c");
@@ -100,7 +106,8 @@ Launch launch_matmul(const Step& step, const Geometry& geometry) {
   const MatmulTile tile = choose_tile(step);
   const int64_t threads = tile.lanes[0] * tile.lanes[1];
   const int64_t inner = step.count(Role::inner);
-  const int64_t padding = tile.panel_bytes(2) <= geometry.shared_bytes ? 2 : 0;
+  const int64_t room = geometry.shared_bytes / std::max(itemsize(product_of(step).dtype), 4);
+  const int64_t padding = tile.panel_numbers(2) <= room ? 2 : 0;
 
   KernelWriter writer(step, geometry,
                       {{Role::batch, 1},
@@ -110,7 +117,7 @@ Launch launch_matmul(const Step& step, const Geometry& geometry) {
   writer.flag("is_ragged", inner % depth != 0);
   writer.count("depth", depth);
   writer.count("padding", padding);
-  writer.count("buffers", 2 * tile.panel_bytes(padding) < geometry.shared_bytes ? 2 : 1);
+  writer.count("buffers", 2 * tile.panel_numbers(padding) < room ? 2 : 1);
   writer.parameter("row_tiles", tile.tiles(step, 0));
   writer.parameter("column_tiles", tile.tiles(step, 1));
   writer.parameter("parts", step.parts());

@@ -23,7 +23,4 @@ struct Shader {
 /// text calls are appended.
 std::string wgsl_of(const Shader& shader);
 
-/// The text of a `.wgsl` file of this project, by its name without the extension.
-std::string_view embedded_wgsl(std::string_view name);
-
 }  // namespace wgt::kernels

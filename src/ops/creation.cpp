@@ -6,7 +6,7 @@
 
 #include "core/cursor.hpp"
 #include "core/text.hpp"
-#include "ops/record.hpp"
+#include "ops/complex.hpp"
 #include "wgtensor/elementwise.hpp"
 #include "wgtensor/error.hpp"
 #include "wgtensor/manipulation.hpp"
@@ -47,6 +47,14 @@ Array integer_range(const Scalar& start, const Scalar& stop, const Scalar& step,
   const Array positions = iota(static_cast<int64_t>(steps) + 1, int64, device);
   return astype(start.bits() == 0 && step.bits() == 1 ? positions : positions * step + start,
                 dtype);
+}
+
+/// Each half counts from its own end, so both ends are exact. Half steps cannot overflow.
+Array spaced(double start, double stop, const Array& positions, int64_t steps, Dtype dtype) {
+  const double half_step = (stop / 2 - start / 2) / static_cast<double>(steps);
+  const Array is_early = positions <= steps / 2;
+  const Array half_way = as(where(is_early, positions, positions - steps), dtype) * half_step;
+  return where(is_early, start, constant({}, stop, dtype, positions.device())) + half_way * 2;
 }
 
 }  // namespace
@@ -124,12 +132,12 @@ Array arange(const Scalar& start, const Scalar& stop, const Scalar& step,
     return integer_range(start, stop, step, dtype.value_or(int64), device);
 
   const Dtype chosen = dtype.value_or(float32);
-  check_arithmetic("arange", chosen);
-  if (!is_floating(chosen))
+  check_arithmetic("arange", chosen, device);
+  if (kind_of(chosen) < Kind::floating)
     throw DtypeError(text("arange: a range of {} needs integer bounds and step", chosen));
   const int64_t length = checked_length(std::ceil((stop.real() - start.real()) / step.real()));
   const Array positions = iota(length, std::in_range<uint32_t>(length) ? uint32 : int64, device);
-  return astype(positions * step.real() + start.real(), chosen);
+  return astype(as(positions, result_type(part_dtype(chosen), float32)) * step.real() + start.real(), chosen);
 }
 
 Array arange(const Scalar& stop, std::optional<Dtype> dtype, Device device) {
@@ -141,6 +149,20 @@ Array eye(int64_t rows, std::optional<int64_t> columns, int64_t k, Dtype dtype, 
   check_shape("eye", shape);
   const Array diagonal = iota({rows, 1}, int64, device) + std::clamp(k, -rows, shape[1]);
   return astype(diagonal == iota(shape[1], int64, device), dtype);
+}
+
+Array linspace(const Scalar& start, const Scalar& stop, int64_t count, bool endpoint, std::optional<Dtype> dtype, Device device) {
+  check_shape("linspace", count);
+  const Dtype chosen = dtype.value_or(std::max(start.kind(), stop.kind()) == Kind::complex ? complex64 : float32);
+  const Dtype working = result_type(part_dtype(chosen), float32);
+  check_arithmetic("linspace", working, device);
+  for (const Scalar& end : {start, stop}) check_fits("linspace", end, chosen);
+  const Array positions = iota(count, int64, device);
+  const int64_t steps = std::max<int64_t>(endpoint ? count - 1 : count, 1);
+  const Array reals = spaced(start.real(), stop.real(), positions, steps, working);
+  if (kind_of(chosen) < Kind::floating) return astype(floor(reals), chosen);
+  if (is_floating(chosen)) return as(reals, chosen);
+  return make_complex(reals, spaced(start.imag(), stop.imag(), positions, steps, working));
 }
 
 }  // namespace wgt

@@ -1,6 +1,10 @@
 #include "wgtensor/elementwise.hpp"
 
+#include <bit>
+#include <cmath>
+
 #include "core/text.hpp"
+#include "ops/complex.hpp"
 #include "ops/promotion.hpp"
 #include "wgtensor/error.hpp"
 #include "wgtensor/exact.hpp"
@@ -14,19 +18,43 @@ namespace {
 
 Array apply(Op op, Operands operands) { return elementwise(primitive(op).name, op, operands); }
 
-Array truth(const Array& x) { return x.dtype() == bool_ ? x : astype(x, bool_); }
+bool is_complex(const Array& x) { return kind_of(x.dtype()) == Kind::complex; }
+
+/// A float's bits as a signed integer.
+Array bits_of(const Array& x) {
+  return reinterpret(x, itemsize(x.dtype()) == 2 ? int16 : itemsize(x.dtype()) == 4 ? int32 : int64);
+}
+
+Array shift(Op op, const Operand& a, const Operand& count) {
+  const std::string_view operation = primitive(op).name;
+  if (common_dtype(operation, {a, count}) != bool_) return apply(op, {a, count});
+  return apply(op, {as_array(operation, a, int8, common_device(operation, {a, count})), count});
+}
+
+/// By repeated squaring, which unlike `exp(n * log(z))` keeps whole parts whole.
+Array whole_power(const Array& x, int64_t exponent) {
+  Array result = x;
+  for (int bit = std::bit_width(static_cast<uint64_t>(exponent)) - 2; bit >= 0; --bit) {
+    result = elementwise("pow", Op::multiply, {result, result});
+    if ((exponent >> bit & 1) != 0) result = result * x;
+  }
+  return exponent == 1 ? copy(x) : result;
+}
 
 Array logical(std::string_view operation, Op op, const Operand& a, const Operand& b) {
   const Device device = common_device(operation, {a, b});
   const auto as_bool = [&](const Operand& x) {
-    return x.array() != nullptr ? truth(*x.array()) : constant({}, x.scalar(), bool_, device);
+    return x.array() != nullptr ? as(*x.array(), bool_) : constant({}, x.scalar(), bool_, device);
   };
   return elementwise(operation, op, {as_bool(a), as_bool(b)});
 }
 
 /// Compares the size of each float with infinity. No integer comes near it.
 Array compare_with_infinity(std::string_view operation, Op op, const Array& x) {
-  check_arithmetic(operation, x.dtype());
+  if (is_complex(x)) {
+    const auto compare = [&](const Array& part) { return elementwise(operation, op, {abs(part), highest_value(float32)}); };
+    return op == Op::less ? compare(real(x)) && compare(imag(x)) : compare(real(x)) || compare(imag(x));
+  }
   if (!is_floating(x.dtype())) return constant(x.shape(), op == Op::less, bool_, x.device());
   return elementwise(operation, op, {abs(x), highest_value(float32)});
 }
@@ -52,16 +80,85 @@ Array pow(const Operand& a, const Operand& b) {
   if (kind_of(dtype) < Kind::floating && b.scalar().real() < 0) {
     throw ValueError(text("pow: {} has no power {}; use astype(float32)", dtype, b.scalar()));
   }
-  const bool squares =
-      a.array() != nullptr && a.array()->dtype() == dtype && b.scalar().real() == 2;
-  return squares && !is_exact() ? elementwise("pow", Op::multiply, {a, a}) : apply(Op::pow, {a, b});
+    const double exponent = b.scalar().real();
+  const bool is_small_and_whole = fits(b.scalar(), int8) && exponent >= 1 && exponent == std::trunc(exponent);
+  if (a.array() != nullptr && a.array()->dtype() == dtype && is_small_and_whole && !is_exact() &&
+      (exponent == 2 || kind_of(dtype) == Kind::complex)) {
+    return whole_power(*a.array(), static_cast<int64_t>(exponent));
+  }
+  return apply(Op::pow, {a, b});
 }
 
 Array clip(const Array& x, const std::optional<Operand>& min, const std::optional<Operand>& max) {
-  const Array raised = min ? elementwise("clip", Op::maximum, {x, *min}) : copy(x);
-  return max ? elementwise("clip", Op::minimum, {raised, *max}) : raised;
+  // A plain bound beyond the dtype's range does nothing.
+  const auto binds = [&](const std::optional<Operand>& bound, bool is_upper) {
+    return bound && (bound->array() != nullptr || fits(bound->scalar(), common_dtype("clip", {x, *bound})) ||
+                     (bound->scalar().real() < 0) == is_upper);
+  };
+  const Array raised = min && binds(min, false) ? elementwise("clip", Op::maximum, {x, *min}) : copy(x);
+  return max && binds(max, true) ? elementwise("clip", Op::minimum, {raised, *max}) : raised;
 }
 
+Array nextafter(const Operand& a, const Operand& b) {
+  const Device device = common_device("nextafter", {a, b});
+  const Dtype dtype = common_dtype("nextafter", {a, b, 0.0});
+  const Array from = as_array("nextafter", a, dtype, device);
+  const Array to = as_array("nextafter", b, dtype, device);
+  const Array bits = bits_of(from);
+  // Neighbouring floats have neighbouring bits, which grow away from zero.
+  const Array moved = where(elementwise("nextafter", Op::less, {from, to}) == (from > 0), bits + 1, bits - 1);
+  const Array next = reinterpret(where(from == 0, bits_of(copysign(0, to)) + 1, moved), dtype);
+  return where(from == to || isnan(to), to, where(isnan(from), from, next));
+}
+
+Array sign(const Array& x) {
+  if (is_complex(x)) {
+    const Array size = abs(x);
+    return where(x == 0, 0, make_complex(real(x) / size, imag(x) / size));
+  }
+  const Array direction = elementwise("sign", Op::subtract, {as(x > 0, x.dtype()), as(x < 0, x.dtype())});
+  return is_floating(x.dtype()) ? where(isnan(x), x, direction) : direction;
+}
+
+Array signbit(const Array& x) { return elementwise("signbit", Op::less, {is_floating(x.dtype()) ? bits_of(x) : x, 0}); }
+
+Array atan(const Array& x) { return is_complex(x) ? complex_atan(x) : elementwise("atan", Op::atan2, {x, 1}); }
+
+Array real(const Array& x) { return astype(x, part_dtype(x.dtype())); }
+
+Array imag(const Array& x) {
+  if (!is_complex(x)) return constant(x.shape(), 0, x.dtype(), x.device());
+  return apply_as_is(Op::imag, part_dtype(x.dtype()), {x});
+}
+
+Array conj(const Array& x) { return is_complex(x) ? make_complex(real(x), -imag(x)) : copy(x); }
+
+Array copysign(const Operand& a, const Operand& b) { return apply(Op::copysign, {a, b}); }
+Array hypot(const Operand& a, const Operand& b) { return apply(Op::hypot, {a, b}); }
+Array logaddexp(const Operand& a, const Operand& b) { return apply(Op::logaddexp, {a, b}); }
+Array bitwise_and(const Operand& a, const Operand& b) { return apply(Op::bitwise_and, {a, b}); }
+Array bitwise_or(const Operand& a, const Operand& b) { return apply(Op::bitwise_or, {a, b}); }
+Array bitwise_xor(const Operand& a, const Operand& b) { return apply(Op::bitwise_xor, {a, b}); }
+Array atan2(const Operand& y, const Operand& x) { return apply(Op::atan2, {y, x}); }
+Array bitwise_left_shift(const Operand& a, const Operand& count) { return shift(Op::left_shift, a, count); }
+Array bitwise_right_shift(const Operand& a, const Operand& count) { return shift(Op::right_shift, a, count); }
+
+Array bitwise_invert(const Array& x) { return elementwise("bitwise_invert", Op::bitwise_xor, {x, convert(-1, x.dtype())}); }
+
+Array positive(const Array& x) { return copy(x); }
+Array square(const Array& x) { return elementwise("square", Op::multiply, {x, x}); }
+Array expm1(const Array& x) { return apply(Op::expm1, {x}); }
+Array log1p(const Array& x) { return apply(Op::log1p, {x}); }
+Array log2(const Array& x) { return apply(Op::log2, {x}); }
+Array log10(const Array& x) { return apply(Op::log10, {x}); }
+Array asin(const Array& x) { return apply(Op::asin, {x}); }
+Array acos(const Array& x) { return apply(Op::acos, {x}); }
+Array sinh(const Array& x) { return apply(Op::sinh, {x}); }
+Array cosh(const Array& x) { return apply(Op::cosh, {x}); }
+Array asinh(const Array& x) { return apply(Op::asinh, {x}); }
+Array acosh(const Array& x) { return apply(Op::acosh, {x}); }
+Array atanh(const Array& x) { return apply(Op::atanh, {x}); }
+Array trunc(const Array& x) { return apply(Op::trunc, {x}); }
 Array negative(const Array& x) { return apply(Op::negative, {x}); }
 Array abs(const Array& x) { return apply(Op::abs, {x}); }
 Array reciprocal(const Array& x) { return elementwise("reciprocal", Op::divide, {1, x}); }
@@ -110,7 +207,7 @@ Array logical_or(const Operand& a, const Operand& b) {
 Array logical_xor(const Operand& a, const Operand& b) {
   return logical("logical_xor", Op::not_equal, a, b);
 }
-Array logical_not(const Array& x) { return equal(truth(x), false); }
+Array logical_not(const Array& x) { return equal(as(x, bool_), false); }
 
 Array where(const Array& condition, const Operand& if_true, const Operand& if_false) {
   const Device device = common_device("where", {condition, if_true, if_false});

@@ -1,6 +1,7 @@
 #include "ops/exact_check.hpp"
 
 #include <bit>
+#include <utility>
 
 #include "core/text.hpp"
 #include "device/context.hpp"
@@ -29,12 +30,12 @@ Array hard_numbers(uint32_t seed, Device device) {
   return asarray(numbers, {side, side}, Order::row_major, device);
 }
 
-struct Check {
+struct SelfCheck {
   std::string_view name;
   Array (*run)(const Array& a, const Array& b);
 };
 
-constexpr std::array<Check, 8> checks{{
+constexpr std::array<SelfCheck, 8> checks{{
     {"multiply and add", [](const Array& a, const Array& b) { return (a * b + a) - b; }},
     {"divide", [](const Array& a, const Array& b) { return a / b; }},
     {"sqrt", [](const Array& a, const Array& /*b*/) { return sqrt(abs(a)); }},
@@ -46,7 +47,7 @@ constexpr std::array<Check, 8> checks{{
     {"matmul", [](const Array& a, const Array& b) { return matmul(a, b.T()); }},
 }};
 
-std::vector<std::byte> result_on(Device device, const Check& check) {
+std::vector<std::byte> result_on(Device device, const SelfCheck& check) {
   const Array result = check.run(hard_numbers(0, device), hard_numbers(1, device));
   std::vector<std::byte> bytes(result.nbytes());
   result.download(bytes);
@@ -56,16 +57,16 @@ std::vector<std::byte> result_on(Device device, const Check& check) {
 }  // namespace
 
 void prove_exact(Device device) {
-  if (device.info().type == DeviceType::host) return;
-  device.context().prove_exact_once([&] {
-    for (const Check& check : checks) {
-      if (result_on(device, check) == result_on(Device::host(), check)) continue;
-      throw DeviceError(
-          text(R"(exact mode: "{}" failed its self-check in {}, so it cannot give the same )"
-               "bits as other devices; use Device::host() or WGTENSOR_DEVICE=host",
-               device.info().name, check.name));
-    }
-  });
+  thread_local bool is_proving = false;
+  std::atomic<bool>& is_proven = device.context().is_exact_proven;
+  if (is_proven || device.info().type == DeviceType::host || std::exchange(is_proving, true)) return;
+  const std::unique_ptr<bool, void (*)(bool*)> guard(&is_proving, [](bool* flag) { *flag = false; });
+  for (const SelfCheck& check : checks) {
+    if (result_on(device, check) == result_on(Device::host(), check)) continue;
+    throw DeviceError(text(R"(exact mode: "{}" failed its self-check in {}, so it cannot give the same )"
+                           "bits as other devices; use the host device", device.info().name, check.name));
+  }
+  is_proven = true;
 }
 
 }  // namespace wgt::ops

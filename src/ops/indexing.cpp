@@ -1,86 +1,145 @@
-#include <algorithm>
+#include "wgtensor/indexing.hpp"
 
 #include "core/text.hpp"
-#include "ops/record.hpp"
-#include "wgtensor/error.hpp"
+#include "ops/movement.hpp"
+#include "ops/selection.hpp"
+#include "ops/write.hpp"
+#include "wgtensor/wgtensor.hpp"
 
 namespace wgt {
+
+using namespace ops;
+
 namespace {
 
-/// Builds a view from left to right, as the items of an index consume the source's axes.
-class Indexer {
- public:
-  Indexer(const Layout& source, int axes_for_ellipsis)
-      : source_(source), axes_for_ellipsis_(axes_for_ellipsis), result_{.offset = source.offset} {}
-
-  void operator()(int64_t position) {
-    const int64_t size = source_.shape[axis_];
-    if (position < -size || position >= size) {
-      throw IndexError(
-          text("index {} is out of range for axis {} of shape {}", position, axis_, source_.shape));
-    }
-    result_.offset += (position < 0 ? position + size : position) * source_.strides[axis_++];
+std::optional<Array> basic_view(const Array& x, const std::vector<Selector>& selectors) {
+  std::vector<Index> indices;
+  for (const Selector& selector : selectors) {
+    if (!std::holds_alternative<Index>(selector)) return std::nullopt;
+    indices.push_back(std::get<Index>(selector));
   }
-
-  void operator()(const Slice& slice) {
-    if (slice.step == 0) throw ValueError("a slice's step cannot be 0");
-    const int64_t size = source_.shape[axis_];
-    const int64_t step = std::clamp(slice.step, -size - 1, size + 1);
-    const int64_t lowest = step > 0 ? 0 : -1;
-    const int64_t highest = lowest + size;
-    const auto bound = [&](std::optional<int64_t> given, int64_t absent) {
-      return given ? std::clamp(*given < 0 ? *given + size : *given, lowest, highest) : absent;
-    };
-    const int64_t start = bound(slice.start, step > 0 ? lowest : highest);
-    const int64_t stop = bound(slice.stop, step > 0 ? highest : lowest);
-    const int64_t distance = std::max<int64_t>(step > 0 ? stop - start : start - stop, 0);
-    const int64_t count = ceil_div(distance, std::abs(step));
-    const int64_t stride = source_.strides[axis_++];
-    if (count > 0) result_.offset += start * stride;
-    append(count, count > 1 ? stride * step : stride);
-  }
-
-  void operator()(NewAxis /*marker*/) { append(1, 0); }
-
-  void operator()(Ellipsis /*marker*/) {
-    for (; axes_for_ellipsis_ > 0; --axes_for_ellipsis_) (*this)(Slice{});
-  }
-
-  Layout finish() && {
-    (*this)(ellipsis);
-    return std::move(result_);
-  }
-
- private:
-  void append(int64_t size, int64_t stride) {
-    result_.shape.push_back(size);
-    result_.strides.push_back(stride);
-  }
-
-  const Layout& source_;
-  int axes_for_ellipsis_;
-  int axis_ = 0;
-  Layout result_;
-};
-
-template <class Item>
-int count_of(std::span<const Index> indices) {
-  return static_cast<int>(std::ranges::count_if(
-      indices, [](const Index& index) { return std::holds_alternative<Item>(index.item); }));
+  return x.at(indices);
 }
+
+/// With axes of size 1 after its own.
+Array followed_by(const Array& x, int axes) { return reshape(x, joined(x.shape(), Shape::filled(axes, 1))); }
+
+/// The addresses of a block at each offset, whose axes go at `position`.
+Array addresses_at(const Array& block, const Array& offsets, int position) {
+  Dims added;
+  for (int i = 0; i < offsets.ndim(); ++i) added.push_back(position + i);
+  return expand_dims(addresses(block, block.layout()), added) +
+         followed_by(as(offsets, address_dtype(block)), block.ndim() - position);
+}
+
+/// A write as a list of blocks, in which those with equal offsets are neighbours, in order.
+struct BlockList {
+  BlockList(std::string_view operation, const Selection& selection, const Operand& value)
+      : offsets(reshape(selection.offsets, -1)),
+        values(value_to_write(operation, selection.block, selection.shape(), value)) {
+    const Shape& block = selection.block.shape();
+    const Shape flat = joined(joined(slice_of(block, 0, selection.position), offsets.size()),
+                              slice_of(block, selection.position, block.size()));
+    values = moveaxis(reshape(values, flat), selection.position, 0);
+    if (!selection.may_repeat || values.size() == 0) return;
+    offsets.device().context().await_checks(offsets);
+    const Array order = argsort(as(offsets, address_dtype(selection.block)));
+    offsets = pick(offsets, order);
+    values = pick(values, order);
+  }
+
+  /// Whether the block this many places on has the same offset. It broadcasts to the values.
+  Array equals_neighbour(int64_t distance) const {
+    const Array other = arange(offsets.size(), int64, offsets.device()) + distance;
+    const Array exists = other >= 0 && other < offsets.size();
+    return followed_by(exists && pick(offsets, where(exists, other, 0)) == offsets, values.ndim() - 1);
+  }
+
+  /// Leaves the total of each run of equal offsets in its last block.
+  void total_runs() {
+    const Array positions = arange(offsets.size(), int64, offsets.device());
+    for (int64_t distance = 1; distance < offsets.size(); distance *= 2) {
+      const Array earlier = pick(values, maximum(positions - distance, 0));
+      values = where(equals_neighbour(-distance), earlier + values, values);
+    }
+  }
+
+  Array offsets;
+  Array values;
+};
 
 }  // namespace
 
-Array Array::at(std::span<const Index> indices) const {
-  const int consumed = count_of<int64_t>(indices) + count_of<Slice>(indices);
-  if (consumed > ndim())
-    throw IndexError(text("{} indices are too many for shape {}", consumed, shape()));
-  if (count_of<Ellipsis>(indices) > 1) throw IndexError("an index can have only one ellipsis");
-  Indexer indexer(layout_, ndim() - consumed);
-  for (const Index& index : indices) std::visit(indexer, index.item);
-  Layout layout = std::move(indexer).finish();
-  check_shape("index", layout.shape);
-  return {cell_, std::move(layout)};
+Array gather(const Array& x, const std::vector<Selector>& selectors) {
+  if (auto part = basic_view(x, selectors)) return *part;
+  const Selection selection = select("index", x, selectors);
+  return load_at(x, addresses_at(selection.block, selection.offsets, selection.position));
+}
+
+void scatter(const Array& x, const std::vector<Selector>& selectors, const Operand& value) {
+  if (const auto part = basic_view(x, selectors)) {
+    part->assign(value);
+    return;
+  }
+  check_writable("assign", x);
+  // One number under a mask needs no count.
+  const auto* mask = selectors.size() == 1 ? std::get_if<Array>(selectors.data()) : nullptr;
+  if (mask != nullptr && mask->dtype() == bool_ && mask->shape() == x.shape() && value.array() == nullptr) {
+    write_result("assign", x, where(*mask, value_to_write("assign", x, {}, value), x));
+    return;
+  }
+  const Selection selection = select("assign", x, selectors);
+  const BlockList blocks("assign", selection, value);
+  const Array is_last = selection.may_repeat ? !blocks.equals_neighbour(1) : full({}, true, bool_, x.device());
+  store_at(x, addresses_at(selection.block, blocks.offsets, 0), is_last, blocks.values);
+}
+
+void scatter_add(const Array& x, const std::vector<Selector>& selectors, const Operand& value) {
+  if (const auto part = basic_view(x, selectors)) {
+    *part += value;
+    return;
+  }
+  check_writable("scatter_add", x);
+  check_keeps_kind("scatter_add", x, common_dtype("scatter_add", {x, value}));
+  const Selection selection = select("scatter_add", x, selectors);
+  BlockList blocks("scatter_add", selection, value);
+  blocks.values = as(blocks.values, graph::accumulator_of(x.dtype(), is_exact()));
+  if (selection.may_repeat) blocks.total_runs();
+  const Array targets = addresses_at(selection.block, blocks.offsets, 0);
+  const Array sums = as(load_at(x, targets) + blocks.values, x.dtype());
+  eval(sums);
+  store_at(x, targets, !blocks.equals_neighbour(1), sums);
+}
+
+Array take(const Array& x, const Array& indices, std::optional<int64_t> axis) {
+  const Array source = axis ? x : reshape(x, -1);
+  const int position = normalize_axis("take", axis.value_or(0), source.ndim());
+  const Array picked = pick(source, checked_indices("take", indices, source, position), position);
+  const Shape& shape = source.shape();
+  return reshape(picked, joined(joined(slice_of(shape, 0, position), indices.shape()), slice_of(shape, position + 1, shape.size())));
+}
+
+Array take_along_axis(const Array& x, const Array& indices, int64_t axis) {
+  const int position = normalize_axis("take_along_axis", axis, x.ndim());
+  if (indices.ndim() != x.ndim()) {
+    throw ShapeError(text("take_along_axis: the shapes {} and {} differ in rank", x.shape(), indices.shape()));
+  }
+  Shape others = x.shape();
+  others[position] = 1;
+  broadcast_shapes("take_along_axis", others, indices.shape());
+  return pick_along(x, checked_indices("take_along_axis", indices, x, position), position);
+}
+
+std::vector<Array> nonzero(const Array& x) {
+  if (x.ndim() == 0) throw ShapeError("nonzero: an array with no axes has no coordinates");
+  const Array positions = compress(as(x, bool_), iota(x.shape(), int64, x.device()));
+  if (x.ndim() == 1) return {positions};
+  std::vector<Array> coordinates;
+  const Strides strides = dense_layout(x.shape()).strides;
+  for (int axis = 0; axis < x.ndim(); ++axis) {
+    coordinates.push_back(floor_divide(positions, strides[axis]) % x.shape()[axis]);
+  }
+  return coordinates;
 }
 
 }  // namespace wgt

@@ -1,7 +1,9 @@
 #include "wgtensor/linalg.hpp"
 
 #include "core/text.hpp"
+#include "ops/complex.hpp"
 #include "ops/promotion.hpp"
+#include "wgtensor/elementwise.hpp"
 #include "wgtensor/error.hpp"
 #include "wgtensor/manipulation.hpp"
 
@@ -21,7 +23,7 @@ Array product(std::string_view operation, const Array& a, const Array& b) {
   if (a.ndim() == 0 || b.ndim() == 0) throw refuse("one has no axes; use multiply");
   const Device device = common_device(operation, {a, b});
   const Dtype dtype = common_dtype(operation, {a, b});
-  check_arithmetic(operation, dtype);
+  check_arithmetic(operation, dtype, device);
 
   const Array left = a.ndim() == 1 ? expand_dims(a, 0) : a;
   const Array right = b.ndim() == 1 ? expand_dims(b, 1) : b;
@@ -42,15 +44,22 @@ Array product(std::string_view operation, const Array& a, const Array& b) {
                           joined(batch, {rows, columns})};
   for (const Shape& shape : shapes) check_shape(operation, shape);
 
-  graph::NodePtr node = constant_node(shapes[2], 0, dtype);
-  if (inner > 0) {
-    node = make_node(graph::NodeKind::matmul, dtype, shapes[2]);
-    node->inputs = {input_edge(operation, left, dtype, shapes[0]),
-                    input_edge(operation, right, dtype, shapes[1])};
+  const auto real_product = [&](const Array& first, const Array& second) {
+    const Dtype part = part_dtype(dtype);
+    if (inner == 0) return constant(shapes[2], 0, part, device);
+    graph::NodePtr node = make_node(graph::NodeKind::matmul, part, shapes[2]);
+    node->inputs = {input_edge(operation, first, part, shapes[0]), input_edge(operation, second, part, shapes[1])};
+    return record(device, std::move(node));
+  };
+  // A cast to a real dtype takes the real part.
+  Array result = real_product(left, right);
+  if (kind_of(dtype) == Kind::complex) {
+    result = make_complex(result - real_product(imag(left), imag(right)),
+                          real_product(left, imag(right)) + real_product(imag(left), right));
   }
   if (a.ndim() > 1) batch.push_back(rows);
   if (b.ndim() > 1) batch.push_back(columns);
-  return view(record(device, std::move(node)), dense_layout(batch));
+  return view(result, dense_layout(batch));
 }
 
 }  // namespace
@@ -62,6 +71,41 @@ Array dot(const Array& a, const Array& b) {
     throw ShapeError(text("dot: {} and {} are not both vectors; use matmul", a.shape(), b.shape()));
   }
   return product("dot", a, b);
+}
+
+Array vecdot(const Array& a, const Array& b, int64_t axis) {
+  const Array rows = moveaxis(conj(a), normalize_axis("vecdot", axis, a.ndim()), -1);
+  const Array columns = moveaxis(b, normalize_axis("vecdot", axis, b.ndim()), -1);
+  return product("vecdot", expand_dims(rows, -2), expand_dims(columns, -1))[{ellipsis, 0, 0}];
+}
+
+Array tensordot(const Array& a, const Array& b, const Dims& a_axes, const Dims& b_axes) {
+  const Dims a_inner = normalize_axes("tensordot", a_axes, a.ndim());
+  const Dims b_inner = normalize_axes("tensordot", b_axes, b.ndim());
+  const Shape inner = select_axes(a.layout(), a_inner).shape;
+  if (inner != select_axes(b.layout(), b_inner).shape) {
+    throw ShapeError(text("tensordot: the axes {} of {} and {} of {} differ in size", a_axes, a.shape(), b_axes, b.shape()));
+  }
+  Shape shape;
+  const auto as_matrix = [&](const Array& x, const Dims& summed) {
+    const Array moved = moveaxis(x, summed, normalize_axes("tensordot", all_axes, summed.size()));
+    const Shape outer = slice_of(moved.shape(), summed.size(), x.ndim());
+    shape = joined(shape, outer);
+    return reshape(moved, {element_count(inner), element_count(outer)});
+  };
+  const Array left = as_matrix(a, a_inner).T();
+  const Array result = product("tensordot", left, as_matrix(b, b_inner));
+  return reshape(result, shape);
+}
+
+Array tensordot(const Array& a, const Array& b, int64_t count) {
+  if (count < 0 || count > std::min(a.ndim(), b.ndim())) {
+    throw ShapeError(text("tensordot: cannot sum over {} axes of {} and {}", count, a.shape(), b.shape()));
+  }
+  const Dims first = normalize_axes("tensordot", all_axes, static_cast<int>(count));
+  Dims last = first;
+  for (int64_t& axis : last) axis -= count;
+  return tensordot(a, b, last, first);
 }
 
 }  // namespace wgt

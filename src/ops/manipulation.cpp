@@ -41,7 +41,7 @@ Array permute(std::string_view operation, const Array& x, const Dims& axes) {
 Array row_major_copy(const Array& x) {
   graph::Edge edge = device::edge_of(x);
   // Nodes never change, so a copy of a whole one can share it until either is written.
-  if (x.size() == edge.node->size && is_row_major(edge.layout)) {
+  if (x.size() > 0 && x.size() == edge.node->size && is_row_major(edge.layout)) {
     return {std::make_shared<device::Cell>(*x.cell()), dense_layout(x.shape())};
   }
   return record(x.device(), device::copy_of(std::move(edge)));

@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "wgtensor/elementwise.hpp"
+#include "ops/complex.hpp"
 #include "wgtensor/error.hpp"
-#include "wgtensor/exact.hpp"
 
 namespace wgt::ops {
 namespace {
@@ -24,18 +23,17 @@ Dtype promote(std::string_view operation, std::optional<Dtype> a, Dtype b) {
 }
 
 Dtype argument_dtype(std::string_view operation, const graph::Primitive& primitive, Dtype common) {
-  check_arithmetic(operation, common);
+  const bool is_whole = kind_of(common) < Kind::floating;
   Dtype dtype = common;
-  if (primitive.rule == Rule::floating && !is_floating(common)) dtype = float32;
+  if (primitive.rule == Rule::floating && is_whole) dtype = float32;
   if (primitive.rule == Rule::numeric && common == bool_) dtype = int8;
   if (primitive.rule == Rule::not_bool && common == bool_) {
-    throw DtypeError(
-        text("{}: booleans have no negatives; use logical_xor, logical_not or astype", operation));
+    throw DtypeError(text("{}: booleans have no negatives; use logical_xor, logical_not or astype", operation));
   }
-  if (primitive.approximate && is_floating(dtype) && is_exact()) {
-    throw ValueError(
-        text("{}: it has no exact form; record it inside ExactScope(false)", operation));
+  if (primitive.rule == Rule::bits && !is_whole) {
+    throw DtypeError(text("{}: it takes integers or booleans, not {}", operation, common));
   }
+  if (primitive.approximate && is_floating(dtype)) check_not_exact(operation);
   return dtype;
 }
 
@@ -87,6 +85,12 @@ Dtype common_dtype(std::string_view operation, Operands operands) {
   return dtype.value_or(float32);
 }
 
+Array as_array(std::string_view operation, const Operand& operand, Dtype dtype, Device device) {
+  if (operand.array() != nullptr) return as(*operand.array(), dtype);
+  check_fits(operation, operand.scalar(), dtype);
+  return constant({}, operand.scalar(), dtype, device);
+}
+
 graph::Edge input_edge(std::string_view operation, const Operand& operand, Dtype dtype,
                        const Shape& shape) {
   const Array* array = operand.array();
@@ -95,7 +99,7 @@ graph::Edge input_edge(std::string_view operation, const Operand& operand, Dtype
     return {constant_node({}, operand.scalar(), dtype), stretch({}, shape)};
   }
   if (array->dtype() == dtype) return {array->cell()->node, stretch(array->layout(), shape)};
-  const Array converted = astype(*array, dtype);
+  const Array converted = as(*array, dtype);
   return {converted.cell()->node, stretch(converted.layout(), shape)};
 }
 
@@ -104,6 +108,11 @@ Array elementwise(std::string_view operation, Op op, Operands operands) {
   const Device device = common_device(operation, operands);
   const Shape shape = common_shape(operation, operands);
   const Dtype dtype = argument_dtype(operation, row, common_dtype(operation, operands));
+  check_arithmetic(operation, dtype, device);
+  if (kind_of(dtype) == Kind::complex && row.wgsl.complex.empty()) {
+    return complex_form(operation, op, as_array(operation, *operands.begin(), dtype, device),
+                        as_array(operation, operands.end()[-1], dtype, device));
+  }
   const bool compares = row.rule == Rule::comparison;
   if (const auto outcome = compares ? foregone_comparison(row, operands, dtype) : std::nullopt) {
     return constant(shape, *outcome, bool_, device);

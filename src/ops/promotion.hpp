@@ -14,6 +14,9 @@ Shape common_shape(std::string_view operation, Operands operands);
 /// A plain number takes the dtype of the arrays, unless it is of a higher kind.
 Dtype common_dtype(std::string_view operation, Operands operands);
 
+/// An operand in this dtype. A plain number goes to `device`.
+Array as_array(std::string_view operation, const Operand& operand, Dtype dtype, Device device);
+
 /// An operand as an input of this dtype and shape, to which it broadcasts.
 graph::Edge input_edge(std::string_view operation, const Operand& operand, Dtype dtype,
                        const Shape& shape);

@@ -1,5 +1,6 @@
 #include "wgtensor/random.hpp"
 
+#include <cmath>
 #include <numbers>
 
 #include "core/text.hpp"
@@ -13,19 +14,28 @@ using namespace ops;
 
 namespace {
 
-/// A normal number takes two words. The second comes from the far half of the stream.
+// A number that takes several words finds them in distant parts of the stream.
 constexpr uint64_t far_half = uint64_t{1} << 63;
+constexpr uint64_t next_quarter = uint64_t{1} << 62;
 
 Array words_at(const Array& positions, uint64_t seed) {
   return apply_as_is(Op::random_bits, uint32,
                      {positions, constant({}, seed, uint64, positions.device())});
 }
 
+/// Uniform on [0, 1), from only as many bits as the dtype holds, so that nothing rounds up to 1.
+Array fraction_at(const Array& positions, uint64_t seed, Dtype dtype) {
+  Array bits = words_at(positions, seed);
+  if (dtype == float64) bits = apply_as_is(Op::join_words, uint64, {bits, words_at(positions + next_quarter, seed)});
+  const int precision = precision_of(dtype);
+  return as(bits >> (8 * itemsize(bits.dtype()) - precision), dtype) * std::ldexp(1.0, -precision);
+}
+
 }  // namespace
 
 Array Generator::next_positions(std::string_view operation, const Shape& shape, Dtype dtype) {
   check_shape(operation, shape);
-  check_arithmetic(operation, dtype);
+  check_arithmetic(operation, dtype, device_);
   if (!is_floating(dtype))
     throw DtypeError(text("{}: {} is not a floating dtype", operation, dtype));
   const Array positions = iota(shape, uint64, device_) + position_;
@@ -34,19 +44,15 @@ Array Generator::next_positions(std::string_view operation, const Shape& shape, 
 }
 
 Array Generator::uniform(const Shape& shape, Dtype dtype) {
-  const Array words = words_at(next_positions("uniform", shape, dtype), seed_);
-  // Only as many bits as the dtype holds, so that nothing rounds up to 1.
-  const int64_t steps = int64_t{1} << precision_of(dtype);
-  const Array step = floor_divide(words, (int64_t{1} << 32) / steps);
-  return astype(step * (1.0 / static_cast<double>(steps)), dtype);
+  return fraction_at(next_positions("uniform", shape, dtype), seed_, dtype);
 }
 
 // Box and Muller's method.
 Array Generator::normal(const Shape& shape, Dtype dtype) {
   const Array positions = next_positions("normal", shape, dtype);
-  const Array radius = sqrt(log((words_at(positions, seed_) + 0.5) * 0x1p-32) * -2);
-  const Array angle = words_at(positions + far_half, seed_) * (2 * std::numbers::pi * 0x1p-32);
-  return astype(radius * cos(angle), dtype);
+  const Dtype working = result_type(dtype, float32);
+  const Array radius = sqrt(log(1 - fraction_at(positions, seed_, working)) * -2);
+  return astype(radius * cos(fraction_at(positions + far_half, seed_, working) * (2 * std::numbers::pi)), dtype);
 }
 
 }  // namespace wgt::random

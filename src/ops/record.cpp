@@ -10,6 +10,25 @@ namespace wgt::ops {
 using graph::NodeKind;
 using graph::NodePtr;
 
+Array slice_along(const Array& x, int axis, const Slice& slice) {
+  std::vector<Index> indices(axis + 1, Slice{});
+  indices.back() = slice;
+  return x.at(indices);
+}
+
+Array as(const Array& x, Dtype dtype) { return x.dtype() == dtype ? x : apply_as_is(Op::cast, dtype, {x}); }
+
+Array reinterpret(const Array& x, Dtype dtype) {
+  const ExactScope keeps_nan_bits(false);
+  return apply_as_is(Op::reinterpret, dtype, {x});
+}
+
+Array reduce(Op op, const Array& x, const Dims& kept, const Dims& reduced) {
+  NodePtr node = make_node(NodeKind::reduce, x.dtype(), select_axes(x.layout(), kept).shape, op);
+  node->inputs.push_back({x.cell()->node, select_axes(x.layout(), joined(kept, reduced))});
+  return record(x.device(), std::move(node));
+}
+
 NodePtr make_node(NodeKind kind, Dtype dtype, const Shape& shape, Op op) {
   auto node = std::make_shared<graph::Node>(kind, dtype, shape);
   node->op = op;
@@ -57,11 +76,21 @@ void check_same_device(std::string_view operation, const Array& a, const Array& 
            first.name == second.name ? " (another adapter, or other limits)" : ""));
 }
 
-void check_arithmetic(std::string_view operation, Dtype dtype) {
+void check_arithmetic(std::string_view operation, Dtype dtype, Device device) {
   if (dtype != float64 && kind_of(dtype) != Kind::complex) return;
-  throw DtypeError(
-      text("{}: {} can be stored, moved and cast, but not computed with; use astype(float32)",
-           operation, dtype));
+  if (is_exact()) check_not_exact(text("{} of {}", operation, dtype));
+  if (dtype == complex64 || device.info().has_float64) return;
+  throw DtypeError(text(R"({}: "{}" can store, move and cast {}, but not compute with it; use astype({}))", operation,
+                        device.info().name, dtype, dtype == float64 ? float32 : complex64));
+}
+
+void check_real(std::string_view operation, const Array& x) {
+  if (kind_of(x.dtype()) == Kind::complex) throw DtypeError(text("{}: it is not defined for {}", operation, x.dtype()));
+  check_arithmetic(operation, x.dtype(), x.device());
+}
+
+void check_not_exact(std::string_view operation) {
+  if (is_exact()) throw ValueError(text("{}: it has no exact form; record it outside exact mode", operation));
 }
 
 void check_fits(std::string_view operation, const Scalar& value, Dtype dtype) {

@@ -9,6 +9,17 @@ using graph::Op;
 
 inline Array view(const Array& x, Layout layout) { return {x.cell(), std::move(layout)}; }
 
+Array slice_along(const Array& x, int axis, const Slice& slice);
+
+/// `x` itself if it has the dtype, and otherwise a cast.
+Array as(const Array& x, Dtype dtype);
+
+/// The same bits in a dtype of the same size.
+Array reinterpret(const Array& x, Dtype dtype);
+
+/// Combines with `op` along axes that are not empty. The result has the `kept` ones.
+Array reduce(Op op, const Array& x, const Dims& kept, const Dims& reduced);
+
 /// A node with no inputs yet, in this thread's mode.
 graph::NodePtr make_node(graph::NodeKind kind, Dtype dtype, const Shape& shape, Op op = Op::cast);
 
@@ -28,8 +39,14 @@ Array apply_as_is(Op op, Dtype result, std::initializer_list<Array> arguments);
 /// Throws `DeviceError` unless both arrays are on one device.
 void check_same_device(std::string_view operation, const Array& a, const Array& b);
 
-/// Throws `DtypeError` for dtypes that can only be stored, moved and cast.
-void check_arithmetic(std::string_view operation, Dtype dtype);
+/// Throws if the device or the mode cannot compute with a dtype.
+void check_arithmetic(std::string_view operation, Dtype dtype, Device device);
+
+/// As `check_arithmetic`, and throws `DtypeError` for a complex dtype too.
+void check_real(std::string_view operation, const Array& x);
+
+/// Throws `ValueError` in exact mode.
+void check_not_exact(std::string_view operation);
 
 /// Throws `ValueError` if a plain number does not fit an integer or real dtype.
 void check_fits(std::string_view operation, const Scalar& value, Dtype dtype);

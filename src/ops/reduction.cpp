@@ -16,9 +16,14 @@ using namespace ops;
 
 namespace {
 
-Array as(const Array& x, Dtype dtype) { return x.dtype() == dtype ? x : astype(x, dtype); }
+Dtype floating_dtype(const Array& x) { return kind_of(x.dtype()) >= Kind::floating ? x.dtype() : float32; }
 
-Dtype floating_dtype(const Array& x) { return is_floating(x.dtype()) ? x.dtype() : float32; }
+Array at_least_float32(const Array& x) { return as(x, result_type(x.dtype(), float32)); }
+
+/// For complex numbers too.
+Array squared_size(const Array& x) {
+  return kind_of(x.dtype()) == Kind::complex ? square(real(x)) + square(imag(x)) : square(x);
+}
 
 /// In the dtype in which the result's sums are formed.
 Array widen(const Array& x, Dtype result) {
@@ -46,7 +51,6 @@ class Reduction {
 
   /// The input with its reduced axes in the order of memory. Exact mode keeps the logical order.
   Array terms() const {
-    check_arithmetic(operation_, x_.dtype());
     if (is_exact()) return x_;
     Dims by_stride = reduced_;
     std::ranges::stable_sort(by_stride, {},
@@ -60,6 +64,8 @@ class Reduction {
   Array positions(Dtype dtype) const { return iota(row_shape_, dtype, x_.device()); }
 
   Array total(Op op, const Array& terms) const {
+    check_arithmetic(operation_, terms.dtype(), x_.device());
+    if (op == Op::minimum || op == Op::maximum) check_real(operation_, terms);
     if (length() == 0) {
       if (op == Op::minimum || op == Op::maximum) {
         throw ShapeError(
@@ -67,16 +73,12 @@ class Reduction {
       }
       return constant(total_shape_, op == Op::multiply, terms.dtype(), x_.device());
     }
-    graph::NodePtr node = make_node(graph::NodeKind::reduce, terms.dtype(),
-                                    select_axes(x_.layout(), kept_).shape, op);
-    node->inputs.push_back(
-        {terms.cell()->node, select_axes(terms.layout(), joined(kept_, reduced_))});
-    return view(record(x_.device(), std::move(node)), dense_layout(total_shape_));
+        return view(reduce(op, terms, kept_, reduced_), dense_layout(total_shape_));
   }
 
-  /// Not in float16, which cannot count past 2048.
+/// Not in float16, which cannot count past 2048.
   Array average(const Array& terms, double correction = 0) const {
-    return as(total(Op::add, terms), float32) /
+    return at_least_float32(total(Op::add, terms)) /
            std::max(static_cast<double>(length()) - correction, 0.0);
   }
 
@@ -95,14 +97,11 @@ class Reduction {
   bool keepdims_;
 };
 
-Array accumulate(std::string_view operation, Op op, const Array& x, const Axes& axes,
-                 bool keepdims) {
+Array accumulate(std::string_view operation, Op op, const Array& x, const Axes& axes, bool keepdims,
+                 std::optional<Dtype> given) {
   const Reduction reduction(operation, x, axes, keepdims);
-  const Kind kind = kind_of(x.dtype());
-  const Dtype dtype = kind >= Kind::floating           ? x.dtype()
-                      : kind == Kind::unsigned_integer ? uint64
-                                                       : int64;
-  return reduction.finish(reduction.total(op, widen(reduction.terms(), dtype)), dtype);
+  const Dtype dtype = given.value_or(dtype_of_sum(x.dtype()));
+  return reduction.finish(reduction.total(op, widen(as(reduction.terms(), dtype), dtype)), dtype);
 }
 
 Array extreme(std::string_view operation, Op op, const Array& x, const Axes& axes, bool keepdims) {
@@ -120,7 +119,7 @@ Array ranking(Op op, const Array& x) {
 Array position_of_extreme(std::string_view operation, Op op, const Array& x, const Axes& axes,
                           bool keepdims) {
   const Reduction reduction(operation, x, axes, keepdims);
-  check_arithmetic(operation, x.dtype());
+  check_real(operation, x);
   if (itemsize(x.dtype()) <= 4 && reduction.length() <= UINT32_MAX) {
     // With the position in the low word, one minimum finds the winner and breaks ties.
     const Array keys =
@@ -139,14 +138,13 @@ Array quantify(std::string_view operation, Op op, const Array& x, const Axes& ax
 }
 
 Array variance(const Reduction& reduction, double correction) {
-  const Array terms = as(reduction.terms(), float32);
+  const Array terms = at_least_float32(reduction.terms());
   // Two passes, since the mean of squares less the squared mean cancels when the mean is large.
-  const Array deviations = terms - reduction.average(terms);
-  return reduction.average(deviations * deviations, correction);
+  return reduction.average(squared_size(terms - reduction.average(terms)), correction);
 }
 
 Array norm(const Reduction& reduction, const Array& terms, double ord) {
-  if (ord == 2) return sqrt(reduction.total(Op::add, terms * terms));
+  if (ord == 2) return sqrt(reduction.total(Op::add, squared_size(terms)));
   if (ord == 0) return reduction.total(Op::add, astype(terms != 0, int64));
   if (ord == 1 || (ord > 0 && reduction.length() == 0)) return reduction.total(Op::add, abs(terms));
   if (std::isinf(ord)) return reduction.total(ord > 0 ? Op::maximum : Op::minimum, abs(terms));
@@ -155,19 +153,25 @@ Array norm(const Reduction& reduction, const Array& terms, double ord) {
 
 /// The input less its maximum, so that no exponential overflows.
 Array shifted_logits(std::string_view operation, const Reduction& reduction, const Array& x) {
-  check_arithmetic(operation, x.dtype());
-  const Array logits = as(x, float32);
+  check_real(operation, x);
+  const Array logits = at_least_float32(x);
   return x.size() == 0 ? logits : logits - reduction.total(Op::maximum, logits);
 }
 
 }  // namespace
 
-Array sum(const Array& x, const Axes& axes, bool keepdims) {
-  return accumulate("sum", Op::add, x, axes, keepdims);
+Array sum(const Array& x, const Axes& axes, bool keepdims, std::optional<Dtype> dtype) {
+  return accumulate("sum", Op::add, x, axes, keepdims, dtype);
 }
-Array prod(const Array& x, const Axes& axes, bool keepdims) {
-  return accumulate("prod", Op::multiply, x, axes, keepdims);
+
+Array prod(const Array& x, const Axes& axes, bool keepdims, std::optional<Dtype> dtype) {
+  return accumulate("prod", Op::multiply, x, axes, keepdims, dtype);
 }
+
+Array count_nonzero(const Array& x, const Axes& axes, bool keepdims) {
+  return accumulate("count_nonzero", Op::add, as(x, bool_), axes, keepdims, int64);
+}
+
 Array min(const Array& x, const Axes& axes, bool keepdims) {
   return extreme("min", Op::minimum, x, axes, keepdims);
 }
@@ -199,19 +203,18 @@ Array mean(const Array& x, const Axes& axes, bool keepdims) {
 
 Array var(const Array& x, const Axes& axes, bool keepdims, double correction) {
   const Reduction reduction("var", x, axes, keepdims);
-  return reduction.finish(variance(reduction, correction), floating_dtype(x));
+  return reduction.finish(variance(reduction, correction), part_dtype(floating_dtype(x)));
 }
 
 Array std(const Array& x, const Axes& axes, bool keepdims, double correction) {
   const Reduction reduction("std", x, axes, keepdims);
-  return reduction.finish(sqrt(variance(reduction, correction)), floating_dtype(x));
+  return reduction.finish(sqrt(variance(reduction, correction)), part_dtype(floating_dtype(x)));
 }
 
 Array vector_norm(const Array& x, const Axes& axes, bool keepdims, double ord) {
   if (std::isnan(ord)) throw ValueError("vector_norm: the order is not a number");
   const Reduction reduction("vector_norm", x, axes, keepdims);
-  return reduction.finish(norm(reduction, widen(reduction.terms(), floating_dtype(x)), ord),
-                          floating_dtype(x));
+  return reduction.finish(norm(reduction, widen(reduction.terms(), floating_dtype(x)), ord), part_dtype(floating_dtype(x)));
 }
 
 Array softmax(const Array& x, const Axes& axes) {

@@ -1,58 +1,50 @@
+#include "ops/write.hpp"
+
 #include "core/text.hpp"
-#include "ops/promotion.hpp"
 #include "wgtensor/elementwise.hpp"
 #include "wgtensor/error.hpp"
 
 namespace wgt {
+namespace ops {
+
+void check_writable(std::string_view operation, const Array& target) {
+  if (!may_overlap(target.layout())) return;
+  throw ValueError(text("{}: a view of shape {} and strides {} overlaps itself; write to a copy",
+                        operation, target.shape(), target.strides()));
+}
+
+void check_keeps_kind(std::string_view operation, const Array& target, Dtype result) {
+  if (kind_of(result) <= kind_of(target.dtype())) return;
+  throw DtypeError(text("{}: the result is {}, which {} cannot hold; use astype first", operation, result, target.dtype()));
+}
+
+Array value_to_write(std::string_view operation, const Array& target, const Shape& shape, const Operand& value) {
+  Array source = as_array(operation, value, target.dtype(), target.device());
+  check_same_device(operation, target, source);
+  while (source.ndim() > shape.size() && source.shape()[0] == 1) source = source[0];
+  if (!broadcasts_to(source.shape(), shape)) {
+    throw ShapeError(text("{}: cannot write shape {} into shape {}", operation, source.shape(), shape));
+  }
+  return view(source, stretch(source.layout(), shape));
+}
+
+}  // namespace ops
 
 using namespace ops;
 
-namespace {
-
-/// Checks a value, and gives it the view's dtype and shape.
-graph::Edge edge_to_write(std::string_view operation, const Array& target, const Operand& value) {
-  if (may_overlap(target.layout())) {
-    throw ValueError(text("{}: a view of shape {} and strides {} overlaps itself; write to a copy",
-                          operation, target.shape(), target.strides()));
-  }
-  if (value.array() == nullptr) return input_edge(operation, value, target.dtype(), target.shape());
-  Array source = *value.array();
-  check_same_device(operation, target, source);
-  while (source.ndim() > target.ndim() && source.shape()[0] == 1) source = source[0];
-  if (!broadcasts_to(source.shape(), target.shape())) {
-    throw ShapeError(text("{}: cannot write shape {} into shape {}", operation,
-                          value.array()->shape(), target.shape()));
-  }
-  return input_edge(operation, source, target.dtype(), target.shape());
-}
-
-void write(const Array& target, graph::Edge value) {
-  if (target.size() > 0) target.device().context().write(target, std::move(value));
-}
-
-void update(std::string_view operation, Op op, const Array& x, const Operand& y) {
-  // The result's handle must be gone before the write, or the old values would have to be kept.
-  graph::Edge value = [&] {
-    const Array result = elementwise(operation, op, {x, y});
-    if (kind_of(result.dtype()) > kind_of(x.dtype())) {
-      throw DtypeError(text("{}: the result is {}, which {} cannot hold; use astype first",
-                            operation, result.dtype(), x.dtype()));
-    }
-    return edge_to_write(operation, x, result);
-  }();
-  write(x, std::move(value));
-}
-
-}  // namespace
-
 void Array::assign(const Operand& value) const {
-  write(*this, edge_to_write("assign", *this, value));
+  check_writable("assign", *this);
+  graph::Edge edge = device::edge_of(value_to_write("assign", *this, shape(), value));
+  if (size() > 0) device().context().write(*this, std::move(edge));
 }
 
-void operator+=(const Array& x, const Operand& y) { update("+=", Op::add, x, y); }
-void operator-=(const Array& x, const Operand& y) { update("-=", Op::subtract, x, y); }
-void operator*=(const Array& x, const Operand& y) { update("*=", Op::multiply, x, y); }
-void operator/=(const Array& x, const Operand& y) { update("/=", Op::divide, x, y); }
-void operator%=(const Array& x, const Operand& y) { update("%=", Op::remainder, x, y); }
+void write_result(std::string_view operation, const Array& x, Array result) {
+  check_writable(operation, x);
+  check_keeps_kind(operation, x, result.dtype());
+  graph::Edge edge = device::edge_of(value_to_write(operation, x, x.shape(), result));
+  // While a handle holds the result, the old values that it reads would have to be kept.
+  result = x;
+  if (x.size() > 0) x.device().context().write(x, std::move(edge));
+}
 
 }  // namespace wgt

@@ -12,11 +12,16 @@ using graph::NodeKind;
 /// Shared ancestors count once per path, so sums must saturate.
 constexpr int many = 1000;
 
+bool reads_first_from_memory(const Node& node) {
+  if (node.kind == NodeKind::gather) return node.inputs[0].node->kind != NodeKind::constant;
+  return node.kind == NodeKind::sort || (node.is_write() && !replaces_all(node));
+}
+
 void mark_stored(const graph::Graph& graph, const Budget& budget, std::vector<Ancestry>& ancestry) {
   for (int entry = 0; entry < graph.size(); ++entry) {
     const Node& node = graph.node(entry);
     ancestry[entry].must_store = graph[entry].wanted;
-    if (node.kind == NodeKind::update && !replaces_all(node)) {
+    if (reads_first_from_memory(node)) {
       ancestry[graph.inputs(entry)[0]].must_store = true;
     }
     if (node.was_fused) continue;
@@ -62,7 +67,7 @@ std::vector<Ancestry> trace_ancestry(const graph::Graph& graph, const Budget& bu
     Ancestry& own = ancestry[entry];
     if (own.must_store || node.kind != NodeKind::elementwise) {
       if (node.is_generated() && !own.must_store) continue;
-      own.full_reads = 1;
+      own.full_reads = node.kind == NodeKind::gather && !own.must_store ? many : 1;
       own.memory = dense_layout(node.shape);
       if (own.must_store) continue;
       own.follows_total = node.kind == NodeKind::reduce || node.kind == NodeKind::matmul;
@@ -84,11 +89,12 @@ std::vector<Ancestry> trace_ancestry(const graph::Graph& graph, const Budget& bu
 
 int cost_of(const Node& node) {
   const int cost = primitive(node.op).cost;
-  return node.exact && !primitive(node.op).wgsl.exact.empty() ? 3 * cost : cost;
+  if (node.exact && !primitive(node.op).wgsl.exact.empty()) return 3 * cost;
+  return itemsize(node.dtype) > 4 && kind_of(node.dtype) >= Kind::floating && cost > 2 ? cost + 8 : cost;
 }
 
-bool replaces_all(const Node& update) {
-  return element_count(update.places[0].shape) == update.size;
+bool replaces_all(const Node& write) {
+  return write.kind == NodeKind::update && element_count(write.places[0].shape) == write.size;
 }
 
 }  // namespace wgt::plan

@@ -27,7 +27,7 @@ std::vector<Ancestry> trace_ancestry(const graph::Graph& graph, const Budget& bu
 /// The size of a node's own code, where a few instructions count 1.
 int cost_of(const graph::Node& node);
 
-/// Whether an update leaves none of the old values.
-bool replaces_all(const graph::Node& update);
+/// Whether a write leaves none of the old values.
+bool replaces_all(const graph::Node& write);
 
 }  // namespace wgt::plan

@@ -29,7 +29,9 @@ class StepBuilder {
     step_.shape = group.shape;
     step_.roles.assign(group.shape.size(), Role::batch);
     for (const int64_t axis : group.inner_axes) step_.roles[axis] = Role::inner;
-    step_.output = operand(group.target, group.place);
+    const Node& target = graph.node(group.target);
+    step_.output = target.kind == NodeKind::scatter ? table(group.target, target.places[0])
+                                                    : operand(group.target, group.place);
   }
 
   Step build() {
@@ -52,26 +54,53 @@ class StepBuilder {
     return {entry, node.dtype, padded_strides(map, group_.shape.size()), map.offset, node.size};
   }
 
+  Operand table(int entry, const Layout& range) const {
+    Operand result = operand(entry, {.offset = range.offset});
+    result.table_length = range.shape[0];
+    return result;
+  }
+
+  int append_constant(int entry) {
+    return step_.append({.kind = ValueKind::constant, .dtype = graph_.node(entry).dtype, .source = entry});
+  }
+
   int append(const Use& use) {
     const Node& node = graph_.node(use.entry);
     // A constant's uses are merged whatever their maps, so it is never read from memory.
-    if (node.kind == NodeKind::constant) {
-      return step_.append({.kind = ValueKind::constant, .dtype = node.dtype, .source = use.entry});
-    }
-    if (!use.is_inlined || node.kind == NodeKind::iota) {
+        if (node.kind == NodeKind::constant) return append_constant(use.entry);
+if (!use.is_inlined || node.kind == NodeKind::iota) {
       Operand input = operand(use.entry, use.map);
       if (use.is_inlined) input.slot = no_slot;
       return step_.append_load(input);
     }
     std::vector<int> arguments;
     for (const int argument : use.arguments) arguments.push_back(value_of_use_[argument]);
-    if (node.kind == NodeKind::matmul) return append_product(node, arguments);
-    if (node.op == Op::cast) return step_.append_cast(arguments[0], node.dtype, node.exact);
-    const ValueKind kind = node.kind == NodeKind::reduce ? ValueKind::reduce : ValueKind::apply;
-    return step_.append({kind, node.dtype, node.op, node.exact, 0, std::move(arguments)});
+        return append_operation(use.entry, arguments);
   }
 
-  int append_product(const Node& node, std::vector<int> factors) {
+  int append_operation(int entry, const std::vector<int>& arguments) {
+    const Node& node = graph_.node(entry);
+    const auto append_as = [&](ValueKind kind, const std::vector<int>& given) {
+      return step_.append({kind, node.dtype, node.op, node.exact, 0, given});
+    };
+    const int first = graph_.inputs(entry)[0];
+    switch (node.kind) {
+      case NodeKind::matmul: return append_product(node, arguments);
+      case NodeKind::reduce: return append_as(ValueKind::reduce, arguments);
+      case NodeKind::sort: return append_as(ValueKind::sort, arguments);
+      case NodeKind::scatter: return append_as(ValueKind::scatter, arguments);
+      case NodeKind::scan:
+        return append_as(ValueKind::apply, {arguments[1], append_as(ValueKind::scan, {arguments[0]})});
+      case NodeKind::gather:
+        if (graph_.node(first).kind == NodeKind::constant) return append_constant(first);
+        return step_.append_gather(table(first, node.inputs[0].layout), arguments[0]);
+      default:
+        if (node.op == Op::cast) return step_.append_cast(arguments[0], node.dtype, node.exact);
+        return append_as(ValueKind::apply, arguments);
+    }
+  }
+
+int append_product(const Node& node, std::vector<int> factors) {
     const bool is_wide = itemsize(node.dtype) == 8;
     // Wrapping sums and products have the same low bits whatever the sign and the width.
     const Dtype dtype =
@@ -79,7 +108,7 @@ class StepBuilder {
     for (int& factor : factors) factor = step_.append_cast(factor, dtype, false);
 
     Value total{ValueKind::product, dtype, Op::add, node.exact, 0, factors};
-    if (is_wide || !assign_tile_roles()) {
+    if ((is_wide && dtype != float64) || !assign_tile_roles()) {
       total.kind = ValueKind::reduce;
       total.arguments = {
           step_.append({ValueKind::apply, dtype, Op::multiply, node.exact, 0, factors})};

@@ -21,6 +21,7 @@ struct Growing : Group {
   int cost = 0;
   int loads = 0;
   int totals = 0;
+  std::vector<int> gathers;  ///< One entry for each table
 
   bool has_product() const { return !factor_maps.empty(); }
 };
@@ -35,6 +36,11 @@ struct UseId {
   int group;
   int index;
 };
+
+/// The inputs before this one are not read element for element.
+size_t first_mapped_input(const Node& node) {
+  return node.is_write() || node.kind == NodeKind::gather ? 1 : 0;
+}
 
 Layout extended(const Layout& layout, const Layout& more) {
   return {joined(layout.shape, more.shape), joined(layout.strides, more.strides), layout.offset};
@@ -69,18 +75,30 @@ class Fusion {
  private:
   void store(int entry) {
     const Node& node = graph_.node(entry);
-    if (node.places.empty()) {
-      const Layout whole = dense_layout(node.shape);
+    const bool is_scatter = node.kind == NodeKind::scatter;
+    if (node.places.empty() || is_scatter) {
+      const Layout whole = dense_layout(is_scatter ? node.inputs[1].layout.shape : node.shape);
       const UseId root = start_group(entry, whole, entry, whole);
-      // A node always fits a group of its own.
-      apply(root, try_inline(root).value());  // NOLINT(bugprone-unchecked-optional-access)
+      const std::optional<Inlining> inlining = try_inline(root);
+      apply(root, inlining ? *inlining : start_own_kernel(node, groups_.back()));
       return;
     }
-    const size_t first = node.inputs.size() - node.places.size();
+    const size_t first = first_mapped_input(node);
     for (size_t i = 0; i < node.places.size(); ++i) {
       start_group(entry, node.places[i], graph_.inputs(entry)[first + i],
                   node.inputs[first + i].layout);
     }
+  }
+
+  /// A scatter, a scan or a sort is never inlined, and takes no total into its kernel.
+  static Inlining start_own_kernel(const Node& node, Growing& group) {
+    group.totals = max_totals;
+    if (node.kind != NodeKind::scatter) group.inner_axes = 1;
+    Inlining inlining;
+    for (size_t i = first_mapped_input(node); i < node.inputs.size(); ++i) {
+      inlining.maps.push_back(node.inputs[i].layout);
+    }
+    return inlining;
   }
 
   UseId start_group(int target, const Layout& place, int entry, const Layout& map) {
@@ -147,6 +165,7 @@ class Fusion {
     switch (node.kind) {
       case NodeKind::constant:
       case NodeKind::iota: return Inlining{};
+      case NodeKind::gather:
       case NodeKind::elementwise: return inline_elementwise(node, map);
       case NodeKind::matmul: return group.totals == 0 ? inline_matmul(node, map) : std::nullopt;
       case NodeKind::reduce:
@@ -160,7 +179,7 @@ class Fusion {
 
   static std::optional<Inlining> inline_elementwise(const Node& node, const Layout& map) {
     Inlining inlining;
-    for (const graph::Edge& edge : node.inputs) {
+    for (const graph::Edge& edge : std::span(node.inputs).subspan(first_mapped_input(node))) {
       auto composed = edge.node->kind == NodeKind::constant ? map : compose(map, edge.layout);
       if (!composed) return std::nullopt;
       inlining.maps.push_back(std::move(*composed));
@@ -229,14 +248,15 @@ class Fusion {
     const int entry = use(id).entry;
     const Node& node = graph_.node(entry);
     if (node.is_generated()) return true;
-    int added_loads = -1;
+    const bool is_gather = node.kind == NodeKind::gather;
+    int added_loads = is_gather && adds_table(group, entry) ? 0 : -1;
     for (size_t i = 0; i < inlining.maps.size(); ++i) {
-      const int input = graph_.inputs(entry)[i];
+      const int input = graph_.inputs(entry)[first_mapped_input(node) + i];
       if (!is_constant(input) && !find_use(id.group, input, inlining.maps[i])) ++added_loads;
     }
     // Each of the entry's uses in this group adds as much.
     const auto copies = std::ranges::count(uses_[entry], id.group, &UseId::group);
-    const int totals = group.totals + (node.kind == NodeKind::elementwise ? 0 : 1);
+    const int totals = group.totals + (node.kind == NodeKind::elementwise || is_gather ? 0 : 1);
     return group.loads + (copies == 1 ? added_loads : copies * (std::ssize(node.inputs) - 1)) <=
                budget_.inputs &&
            totals <= max_totals &&
@@ -257,12 +277,28 @@ class Fusion {
       group.cost += cost_of(node);
       --group.loads;
     }
+    if (node.kind == NodeKind::gather) note_table(group, entry);
     std::vector<int> arguments;
     for (size_t i = 0; i < inlining.maps.size(); ++i) {
-      arguments.push_back(add_use(id.group, graph_.inputs(entry)[i], inlining.maps[i]));
+      arguments.push_back(add_use(id.group, graph_.inputs(entry)[first_mapped_input(node) + i], inlining.maps[i]));
     }
     group.uses[id.index].is_inlined = true;
     group.uses[id.index].arguments = std::move(arguments);
+  }
+
+  void note_table(Growing& group, int gather) const {
+    if (!adds_table(group, gather)) return;
+    group.gathers.push_back(gather);
+    ++group.loads;
+  }
+
+  /// Whether a gather needs a binding that no other in the group has.
+  bool adds_table(const Growing& group, int gather) const {
+    const graph::Edge& table = graph_.node(gather).inputs[0];
+    return std::ranges::none_of(group.gathers, [&](int other) {
+      const graph::Edge& known = graph_.node(other).inputs[0];
+      return known.node == table.node && known.layout == table.layout;
+    });
   }
 
   const Use& use(UseId id) const { return groups_[id.group].uses[id.index]; }

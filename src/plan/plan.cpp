@@ -15,7 +15,7 @@ using graph::NodeKind;
 bool reads_elsewhere(const Step& step, int entry) {
   return std::ranges::any_of(step.inputs, [&](const Operand& input) {
     return input.slot == entry && (input.strides != step.output.strides ||
-                                   input.offset != step.output.offset || !step.totals().empty());
+                                   input.offset != step.output.offset || input.table_length + step.output.table_length > 0 || !step.totals().empty());
   });
 }
 
@@ -31,7 +31,7 @@ class Planner {
     find_survivors();
     for (const Group& group : groups_) {
       Step step = build_step(graph_, group);
-      if (graph_.node(group.target).kind == NodeKind::update) prepare_update(group.target, step);
+      if (graph_.node(group.target).is_write()) prepare_update(group.target, step);
       append(std::move(step));
     }
     return std::move(plan_);

@@ -25,6 +25,8 @@ struct Operand {
   Strides strides;
   int64_t offset = 0;
   int64_t size = 0;  ///< The elements in the whole buffer
+  /// For a table, which computed positions index from `offset`: its length. Its strides are 0.
+  int64_t table_length = 0;
 
   friend bool operator==(const Operand&, const Operand&) = default;
 };
@@ -35,6 +37,10 @@ enum class ValueKind : uint8_t {
   apply,     ///< `op` of the arguments
   reduce,    ///< The argument, combined with `op` over the inner axes
   product,   ///< The sum of the two arguments' products over the inner axes
+  scan,  ///< The argument's running `op` along the inner axis
+  sort,  ///< The argument in ascending order along the inner axis
+  gather,  ///< The element of the table `source` at the argument
+  scatter,  ///< The first argument, to be stored at the second in the output, a table
 };
 
 struct Value {
@@ -45,7 +51,8 @@ struct Value {
   int source = 0;
   std::vector<int> arguments;
 
-  bool is_total() const { return kind == ValueKind::reduce || kind == ValueKind::product; }
+  /// Whether it takes a whole row, and so the work of a kernel family.
+  bool is_total() const { return kind >= ValueKind::reduce && kind <= ValueKind::sort; }
 };
 
 /// The work of one kernel: an expression over a space of indices, stored to one output.
@@ -72,7 +79,7 @@ struct Step {
   /// The input in memory with the greatest reach, or the output if there is none.
   const Operand& largest_input() const;
 
-  /// The indices of the reductions and products.
+  /// The indices of the values that take whole rows.
   std::vector<int> totals() const;
 
   /// Whether a whole row must be at hand at once, as in a softmax.
@@ -83,6 +90,7 @@ struct Step {
 
   int append(Value value);
   int append_load(const Operand& operand);
+  int append_gather(const Operand& table, int position);
   int append_cast(int value, Dtype dtype, bool exact);
 
   /// Makes `value` the stored one, and drops the values and inputs that it does not need.

@@ -95,6 +95,8 @@ DeviceInfo describe(WGPUAdapter adapter) {
                  .max_workgroup_threads = std::min(limits.maxComputeInvocationsPerWorkgroup,
                                                    limits.maxComputeWorkgroupSizeX),
                  .max_workgroups_per_dimension = limits.maxComputeWorkgroupsPerDimension}};
+  // Moving a double's bits takes a 64-bit integer.
+  info.has_float64 = std::ranges::count(info.features, "shader-f64") + std::ranges::count(info.features, "shader-int64") == 2;
   api().AdapterInfoFreeMembers(given);
   return info;
 }
@@ -123,6 +125,7 @@ std::unique_ptr<Port> open_port(size_t adapter, bool default_limits) {
   WGPUAdapter handle = sorted_adapters().handles.at(adapter);
   DeviceInfo info = adapters()[adapter];
   if (default_limits) {
+    info.has_float64 = false;
     info.features.clear();
     info.limits = {};
   }

@@ -5,12 +5,19 @@
 #include <cstdlib>
 
 #include "core/text.hpp"
+#include "webgpu/port.hpp"
 #include "wgtensor/error.hpp"
 
 namespace wgt::webgpu {
 namespace {
 
+std::string& chosen_library() {
+ static std::string path;
+ return path;
+}
+
 std::string bundled_library() {
+  if (!chosen_library().empty()) return chosen_library();
   Dl_info self{};
   dladdr(reinterpret_cast<void*>(&api), &self);
   const std::string path = self.dli_fname;
@@ -47,6 +54,8 @@ Api load(const std::string& path) {
 }
 
 }  // namespace
+
+void set_library(std::string path) { chosen_library() = std::move(path); }
 
 const Api& api() {
   static const Api* const loaded = [] {

@@ -1,16 +1,14 @@
 #include "webgpu/connection.hpp"
 
-#include <chrono>
-#include <thread>
+#include <array>
 #include <utility>
 
+#include "core/backoff.hpp"
 #include "core/text.hpp"
 #include "wgtensor/error.hpp"
 
 namespace wgt::webgpu {
 namespace {
-
-using namespace std::chrono_literals;
 
 /// Bounds the memory behind a loop that never reads.
 constexpr size_t max_unfinished_batches = 32;
@@ -25,9 +23,12 @@ void resolve(void* ticket, bool succeeded) {
 
 }  // namespace
 
-Connection::Connection(WGPUAdapter adapter, const WGPULimits* limits)
+Connection::Connection(WGPUAdapter adapter, const WGPULimits* limits, bool has_float64)
     : device_(nullptr, api().DeviceRelease), queue_(nullptr, api().QueueRelease) {
-  WGPUDeviceDescriptor descriptor{.requiredLimits = limits};
+  const std::array doubles{static_cast<WGPUFeatureName>(WGPUNativeFeature_ShaderF64),
+                           static_cast<WGPUFeatureName>(WGPUNativeFeature_ShaderInt64)};
+  WGPUDeviceDescriptor descriptor{.requiredFeatureCount = has_float64 ? doubles.size() : 0,
+                                  .requiredFeatures = doubles.data(), .requiredLimits = limits};
   descriptor.deviceLostCallbackInfo = {
       .mode = WGPUCallbackMode_AllowSpontaneous,
       .callback =
@@ -133,20 +134,14 @@ void Connection::process_events() {
   check();
 }
 
-// wgpu-native has no timed wait. Spinning keeps short waits short, and long ones then free the
-// core.
 void Connection::wait_for(const Ticket& ticket) {
-  const auto start = std::chrono::steady_clock::now();
+  const Backoff backoff;
+  if (*ticket == Outcome::pending) process_events();
   while (*ticket == Outcome::pending) {
+    backoff.pause();
     process_events();
-    if (*ticket != Outcome::pending) break;
-    if (std::chrono::steady_clock::now() - start < 2ms) {
-      std::this_thread::yield();
-    } else {
-      std::this_thread::sleep_for(20us);
-    }
   }
-  if (*ticket == Outcome::succeeded) return;
+if (*ticket == Outcome::succeeded) return;
   check();
   throw DeviceError("the device did not finish its work");
 }

@@ -20,7 +20,7 @@ using Ticket = std::shared_ptr<std::atomic<Outcome>>;
 class Connection {
  public:
   /// With no `limits`, the device gets the specification's defaults.
-  Connection(WGPUAdapter adapter, const WGPULimits* limits);
+  Connection(WGPUAdapter adapter, const WGPULimits* limits, bool has_float64);
 
   WGPUDevice device() const { return device_.get(); }
   WGPUQueue queue() const { return queue_.get(); }
@@ -35,6 +35,9 @@ class Connection {
   void submit(const std::function<void(WGPUCommandEncoder)>& encode);
 
   Ticket map(WGPUBuffer buffer, WGPUMapMode mode, int64_t bytes);
+
+  /// Null if all are finished.
+  Ticket latest_batch() const { return batches_.empty() ? nullptr : batches_.back(); }
 
   void process_events();
   void wait_for(const Ticket& ticket);

@@ -19,7 +19,7 @@ class NativePort final : public Port {
  public:
   NativePort(WGPUAdapter adapter, const WGPULimits* limits, DeviceInfo info)
       : info_(std::move(info)),
-        connection_(adapter, limits),
+        connection_(adapter, limits, info_.has_float64),
         transfers_(connection_),
         parameters_(connection_.create_buffer(parameter_capacity + parameter_window,
                                               WGPUBufferUsage_Uniform | WGPUBufferUsage_CopyDst)) {
@@ -117,6 +117,10 @@ class NativePort final : public Port {
   void poll(bool wait) override {
     transfers_.poll(wait);
     if (wait) connection_.wait_until_idle();
+  }
+
+  std::function<bool()> fence() override {
+    return [ticket = connection_.latest_batch()] { return !ticket || *ticket != Outcome::pending; };
   }
 
   void release_caches() override { transfers_.release_caches(); }

@@ -75,9 +75,15 @@ class Port {
   /// Advances reads. With `wait`, until they and all submitted work are finished.
   virtual void poll(bool wait) = 0;
 
+  /// A test of whether all that is submitted so far is done. `poll` advances it.
+  virtual std::function<bool()> fence() = 0;
+
   /// Frees the memory kept for transfers.
   virtual void release_caches() = 0;
 };
+
+/// The implementation to load if `WGTENSOR_WEBGPU` names none.
+void set_library(std::string path);
 
 /// The adapters, fastest first. Empty if there is no WebGPU implementation either.
 const std::vector<DeviceInfo>& adapters();

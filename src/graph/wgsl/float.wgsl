@@ -16,11 +16,15 @@ fn mul(a: f32, b: f32) -> f32 {
 }
 
 fn abs_f32(x: f32) -> f32 {
-  return bitcast<f32>(magnitude_bits(x));
+  return from_bits(magnitude_bits(x));
+}
+
+fn negate_f32(x: f32) -> f32 {
+  return flip_sign(x, sign_mask);
 }
 
 fn copy_sign(x: f32, source: f32) -> f32 {
-  return bitcast<f32>(magnitude_bits(x) | sign_bits(source));
+  return flip_sign(abs_f32(x), sign_bits(source));
 }
 
 // An integer that orders as the number does, with both zeros equal.
@@ -63,6 +67,14 @@ fn from_key(key: i32) -> f32 {
   return bitcast<f32>(total_order(key));
 }
 
+fn minimum_f32(a: f32, b: f32) -> f32 {
+  return from_key(min(minimum_key(a), minimum_key(b)));
+}
+
+fn maximum_f32(a: f32, b: f32) -> f32 {
+  return from_key(max(maximum_key(a), maximum_key(b)));
+}
+
 fn sort_key_f32(x: f32) -> u32 {
   return select(bitcast<u32>(rank_f32(x)) ^ sign_mask, 0u, is_nan(x));
 }
@@ -76,10 +88,6 @@ fn lift_subnormal(x: f32) -> f32 {
 // The built-in roundings may lose the sign of zero, and need not pass specials through.
 fn finish_rounding(rounded: f32, x: f32) -> f32 {
   return select(copy_sign(rounded, x), x, magnitude_bits(x) >= infinity_bits);
-}
-
-fn floor_f32(x: f32) -> f32 {
-  return finish_rounding(floor(lift_subnormal(x)), x);
 }
 
 // Applies one Newton step. With a true `fma` that makes exact results, such as 6 / 3, come out
@@ -134,6 +142,10 @@ fn exp_f32(x: f32) -> f32 {
   return select(result, x, is_nan(x));
 }
 
+fn log_f32(x: f32) -> f32 {
+  return portable_log(x);
+}
+
 fn tan_f32(x: f32) -> f32 {
   let both = sine_and_cosine(x);
   return divide_f32(both.x, both.y);
@@ -148,51 +160,16 @@ fn tanh_f32(x: f32) -> f32 {
   fit = horner(fit, square, 0.13332783f);
   fit = horner(fit, square, -0.33333328f);
   let small = horner(mul(size, square), fit, size);
-  let large = sub(1.0f, 2.0f / add(exp2(mul(size, 2.0f * log2_e)), 1.0f));
-  return select(copy_sign(select(large, small, size < 0.625f), x), x, is_nan(x));
+  let elsewhere = sub(1.0f, 2.0f / add(exp2(mul(size, 2.0f * log2_e)), 1.0f));
+  return select(copy_sign(select(elsewhere, small, size < 0.625f), x), x, is_nan(x));
 }
 
 fn sigmoid_f32(x: f32) -> f32 {
   let decay = portable_exp(copy_sign(x, -1.0f));
-  return divide_f32(select(1.0f, decay, sign_bits(x) != 0u), add(1.0f, decay));
+  return divide_f32(select(1.0f, decay, is_negative(x)), add(1.0f, decay));
 }
 
-// The natural logarithm of a positive normal number, to about 35 bits.
-fn log_pair(x: f32) -> vec2f {
-  let parts = split_for_log(x);
-  let numerator = sub(parts.x, 1.0f);
-  let denominator = pair_sum(1.0f, parts.x);
-  let estimate = numerator / denominator.x;
-  let back = pair_multiply(vec2f(estimate, 0.0f), denominator);
-  let s = pair_sum(estimate, sub(sub(numerator, back.x), back.y) / denominator.x);
-  // log((1 + s) / (1 - s)) = 2s + 2s^3 / 3 + 2s^5 / 5 + ...
-  let square = pair_multiply(s, s);
-  var tail = horner(2.0f / 13.0f, square.x, 2.0f / 11.0f);
-  tail = horner(tail, square.x, 2.0f / 9.0f);
-  tail = horner(tail, square.x, 2.0f / 7.0f);
-  tail = horner(tail, square.x, 2.0f / 5.0f);
-  let series = pair_add(vec2f(0x1.555556p-1f, -0x1.555556p-26f), vec2f(mul(tail, square.x), 0.0f));
-  let fraction = pair_add(s * 2.0f, pair_multiply(pair_multiply(s, square), series));
-  return pair_add(vec2f(mul(parts.y, ln2_high), mul(parts.y, ln2_low)), fraction);
-}
-
-// The built-in refuses negative bases, and its error grows with the exponent.
-fn pow_f32(x: f32, y: f32) -> f32 {
-  let base = bitcast<f32>(clamp(magnitude_bits(x), min_normal_bits, infinity_bits - 1u));
-  let exponent = clamp(y, -0x1p34f, 0x1p34f);
-  let logarithm = pair_multiply(vec2f(exponent, 0.0f), log_pair(base));
-  var size = bitcast<u32>(exp_of_pair(vec2f(logarithm.x, clamp(logarithm.y, -1e-4f, 1e-4f))));
-
-  let is_zero = biased_exponent(x) == 0;
-  let is_extreme = is_zero | (magnitude_bits(x) == infinity_bits);
-  size = select(size, select(0u, infinity_bits, is_zero == (sign_bits(y) != 0u)), is_extreme);
-  let is_whole = floor(exponent) == exponent;
-  let is_odd = is_whole & (floor(exponent * 0.5f) != exponent * 0.5f);
-  let has_no_value = !are_ordered(x, y) | ((sign_bits(x) != 0u) & !is_whole & !is_extreme);
-  let result = select(size | select(0u, sign_bits(x), is_odd), nan_bits, has_no_value);
-  let is_one = (biased_exponent(y) == 0) | (bitcast<u32>(x) == 0x3f800000u);
-  return select(bitcast<f32>(result), 1.0f, is_one);
-}
+const last_place_bias = 150;
 
 fn has_no_remainder(a: f32, b: f32) -> bool {
   return is_nan(b) | (magnitude_bits(a) >= infinity_bits) | (biased_exponent(b) == 0);
@@ -200,7 +177,7 @@ fn has_no_remainder(a: f32, b: f32) -> bool {
 
 // What is left of |a| by a smaller |b|, exactly, in units of the last place of `b`.
 // WGSL's % rounds the quotient first.
-fn rest_in_last_places(a: f32, b: f32) -> u32 {
+fn rest_in_last_places(a: f32, b: f32) -> Word {
   var rest = significand(a) % significand(b);
   for (var left = biased_exponent(a) - biased_exponent(b); left > 0; left -= 8) {
     rest = (rest << u32(min(left, 8))) % significand(b);
@@ -214,11 +191,12 @@ fn remainder_f32(a: f32, b: f32) -> f32 {
   }
   let wraps = sign_bits(a) != sign_bits(b);
   if (magnitude_bits(a) < magnitude_bits(b)) {
-    return copy_sign(select(a, add(a, b), wraps & (magnitude_bits(a) != 0u)), b);
+    return copy_sign(select(a, add(a, b), wraps & (magnitude_bits(a) != 0)), b);
   }
   let rest = rest_in_last_places(a, b);
-  let size = scale_by_power(f32(select(rest, significand(b) - rest, wraps)), biased_exponent(b) - 150);
-  return copy_sign(select(size, 0.0f, rest == 0u), b);
+  let wrapped = select(rest, significand(b) - rest, wraps);
+  let size = scale_by_power(f32(wrapped), biased_exponent(b) - last_place_bias);
+  return copy_sign(select(size, 0.0f, rest == 0), b);
 }
 
 // Not floor(a / b), which is one too large when the quotient rounds up to a whole number.
@@ -234,5 +212,5 @@ fn floor_divide_f32(a: f32, b: f32) -> f32 {
     whole = round(sub(abs_f32(quotient), f32(rest) / f32(significand(b))));
   }
   let sign = sign_bits(a) ^ sign_bits(b);
-  return flip_sign(add(whole, f32((sign != 0u) & (rest != 0u))), sign);
+  return flip_sign(add(whole, f32((sign != 0u) & (rest != 0))), sign);
 }

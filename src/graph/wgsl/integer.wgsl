@@ -144,3 +144,33 @@ fn sort_key_u32(x: u32) -> u32 {
 fn sort_key_i32(x: i32) -> u32 {
   return bitcast<u32>(x) ^ sign_mask;
 }
+
+// WGSL takes counts modulo 32. In NumPy a count past the width, or a negative one, shifts all out.
+fn left_shift_u32(a: u32, count: u32) -> u32 {
+  return select(a << count, 0u, count >= 32u);
+}
+
+fn left_shift_i32(a: i32, count: i32) -> i32 {
+  return bitcast<i32>(left_shift_u32(bitcast<u32>(a), bitcast<u32>(count)));
+}
+
+fn right_shift_u32(a: u32, count: u32) -> u32 {
+  return select(a >> count, 0u, count >= 32u);
+}
+
+fn right_shift_i32(a: i32, count: i32) -> i32 {
+  return a >> min(bitcast<u32>(count), 31u);
+}
+
+fn left_shift_wide(a: vec2u, count: vec2u) -> vec2u {
+  return select(vec2u(), shift_left_64(a, count.x), less_u64(count, vec2u(64u, 0u)));
+}
+
+fn right_shift_u64(a: vec2u, count: vec2u) -> vec2u {
+  return select(vec2u(), shift_right_64(a, count.x), less_u64(count, vec2u(64u, 0u)));
+}
+
+fn right_shift_i64(a: vec2u, count: vec2u) -> vec2u {
+  let fill = vec2u(select(0u, 0xffffffffu, is_negative_64(a)));
+  return right_shift_u64(a ^ fill, count) ^ fill;
+}

@@ -61,10 +61,14 @@ fn pair_add(larger: vec2f, smaller: vec2f) -> vec2f {
   return pair_sum(sum.x, add(sum.y, add(larger.y, smaller.y)));
 }
 
-// Halves of 12 bits multiply exactly. `fma` would be shorter, but it may round twice.
+fn high_half(x: f32) -> f32 {
+  return bitcast<f32>(bitcast<u32>(x) & 0xfffff000u);
+}
+
+// Halves of a significand multiply exactly. `fma` would be shorter, but it may round twice.
 fn pair_multiply(a: vec2f, b: vec2f) -> vec2f {
-  let a_high = bitcast<f32>(bitcast<u32>(a.x) & 0xfffff000u);
-  let b_high = bitcast<f32>(bitcast<u32>(b.x) & 0xfffff000u);
+  let a_high = high_half(a.x);
+  let b_high = high_half(b.x);
   let a_low = sub(a.x, a_high);
   let b_low = sub(b.x, b_high);
   let product = mul(a.x, b.x);
@@ -176,6 +180,16 @@ fn reduce_large_angle(angle: f32) -> vec3f {
   return vec3f(reduced.x, reduced.y, f32(quarters));
 }
 
+// The sine and the cosine of x, from those of what is left of |x| after some quarter turns.
+fn turn_by_quarters(sine: f32, cosine: f32, quarters: u32, x: f32) -> vec2f {
+  let swapped = (quarters & 1u) != 0u;
+  let turned_sine = flip_sign(select(sine, cosine, swapped), ((quarters & 2u) << 30u) ^ sign_bits(x));
+  let turned_cosine = flip_sign(select(cosine, sine, swapped), ((quarters + 1u) & 2u) << 30u);
+  let finite = magnitude_bits(x) < infinity_bits;
+  return vec2f(select(from_bits(nan_bits), turned_sine, finite),
+               select(from_bits(nan_bits), turned_cosine, finite));
+}
+
 // The sine and the cosine. The hardware has no error bound beyond pi, and an absolute one within.
 fn sine_and_cosine(x: f32) -> vec2f {
   let angle = bitcast<f32>(min(magnitude_bits(x), infinity_bits - 1u));
@@ -194,13 +208,7 @@ fn sine_and_cosine(x: f32) -> vec2f {
   let sine = add(r.x, horner(mul(r.x, square), odd, r.y));
   let cosine = add(1.0f, sub(mul(square, even), mul(r.x, r.y)));
 
-  let quarters = u32(r.z);
-  let swapped = (quarters & 1u) != 0u;
-  let turned_sine = flip_sign(select(sine, cosine, swapped), ((quarters & 2u) << 30u) ^ sign_bits(x));
-  let turned_cosine = flip_sign(select(cosine, sine, swapped), ((quarters + 1u) & 2u) << 30u);
-  let finite = magnitude_bits(x) < infinity_bits;
-  return vec2f(select(from_bits(nan_bits), turned_sine, finite),
-               select(from_bits(nan_bits), turned_cosine, finite));
+    return turn_by_quarters(sine, cosine, u32(r.z), x);
 }
 
 // The first word of Threefry-2x32 with 20 rounds (Salmon and others, 2011). Unlike Philox it needs

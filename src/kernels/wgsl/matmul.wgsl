@@ -84,11 +84,13 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
         if (moves_evenly_side || (at.x < quads_side && at.y < depth / 4u)) {
           let block = fetched_side[load];
           for (var k = 0u; k < 4; k++) {  // unroll
-            var quad = Quad(factor_side(block[k]), factor_side(block[4u + k]),
-                            factor_side(block[8u + k]), factor_side(block[12u + k]));
+            var quad: Quad;
+            for (var i = 0u; i < 4; i++) {  // unroll
+              quad[i] = to_number(factor_side(block[i * 4u + k]));
+            }
             if (is_ragged) {
               // -0 times +0 is -0, which changes no sum.
-              let zero = bitcast<Number>(select(0u, bitcast<u32>(params.negative_zero), side == 0u));
+              let zero = Number(select(abs_f32(params.negative_zero), params.negative_zero, side == 0u));
               quad = select(Quad(zero), quad, (inner_quad + at.y) * 4u + k < params.inner_count);
             }
             let index = panel_index(start_side, quads_side, at.y * 4u + k, at.x);
@@ -108,7 +110,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
       for (var i = 0u; i < 4; i++) {  // unroll
         let sums = total((down * blocks_1 + across) * 4u + i, steps);
         for (var j = 0u; j < 4; j++) {  // unroll
-          block[i * 4u + j].total_0 = sums[j];
+          block[i * 4u + j].total_0 = from_number(sums[j]);
         }
       }
       store(base, rows, columns, block);

@@ -1,0 +1,13 @@
+#pragma once
+
+// What devices must know of the process around them.
+namespace wgt::device {
+
+/// Call before WebGPU is touched. Throws `DeviceError` in a process that was forked after an earlier
+/// call, since a driver's threads and handles do not survive a fork.
+void claim_webgpu();
+
+/// Runs what `set_interrupt_check` was given.
+void check_for_interrupt();
+
+}  // namespace wgt::device
