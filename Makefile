@@ -44,7 +44,7 @@ packages:
 	touch $@
 
 build/build.ninja: | .venv/installed
-	cmake --preset dev -DPython3_EXECUTABLE="$(VENV)/python"
+	cmake --preset dev -DPython_EXECUTABLE="$(VENV)/python"
 
 build/digits-samples.npy: examples/export_digits.py | build/build.ninja
 	"$(VENV)/python" $< $@ build/digits-labels.npy

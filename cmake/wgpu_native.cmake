@@ -15,12 +15,18 @@ endif()
 
 if(NOT WGPU_INCLUDE_DIR OR NOT WGPU_LIBRARY)
   set(wgpu_version 0.32.0)
-  set(wgpu_package "${PROJECT_BINARY_DIR}/wgpu-${wgpu_version}")
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  execute_process(
+    COMMAND "${Python_EXECUTABLE}" -c
+            "from importlib.metadata import distribution as d; w = d('wgpu'); assert w.version == '${wgpu_version}'; print(w.locate_file(''))"
+    OUTPUT_VARIABLE wgpu_package OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  if(NOT wgpu_package)
+    set(wgpu_package "${PROJECT_BINARY_DIR}/wgpu-${wgpu_version}")
+  endif()
   if(NOT EXISTS "${wgpu_package}")
-    find_package(Python3 REQUIRED COMPONENTS Interpreter)
     message(STATUS "Fetching wgpu-native from the wgpu ${wgpu_version} Python package")
     execute_process(
-      COMMAND "${Python3_EXECUTABLE}" -m pip install --quiet --no-deps --only-binary=:all:
+      COMMAND "${Python_EXECUTABLE}" -m pip install --quiet --no-deps --only-binary=:all:
               --target "${wgpu_package}" "wgpu==${wgpu_version}"
       COMMAND_ERROR_IS_FATAL ANY)
   endif()

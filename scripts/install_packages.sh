@@ -2,8 +2,8 @@
 # Installs the system packages that the build and the tests need, if any is missing.
 set -eu
 
-packages="g++ cmake ninja-build ccache python3-venv libcli11-dev nlohmann-json3-dev libgtest-dev
-          libvulkan1 mesa-vulkan-drivers"
+packages="g++ cmake ninja-build ccache pkg-config python3-dev python3-venv libcli11-dev
+          libgtest-dev libzip-dev nlohmann-json3-dev libvulkan1 mesa-vulkan-drivers"
 
 if ! command -v apt-get >/dev/null; then
   echo "Without apt-get, install your system's equivalents of these yourself: $packages" >&2

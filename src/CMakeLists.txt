@@ -10,13 +10,22 @@ add_custom_command(
   VERBATIM)
 list(APPEND sources "${generated}/embedded_wgsl.cpp")
 
+if(NOT WGTENSOR_ARCHIVES)
+  list(FILTER sources EXCLUDE REGEX "/src/io/archive/")
+endif()
+
 if(EMSCRIPTEN)
   # In a browser the port is not webgpu.h, so whoever links this library supplies one.
   list(FILTER sources EXCLUDE REGEX "/src/webgpu/")
   add_library(wgtensor STATIC ${sources})
   target_compile_options(wgtensor PUBLIC -fwasm-exceptions)
 else()
-  add_library(wgtensor SHARED ${sources})
+  # A wheel has the core inside its one module.
+  if(SKBUILD)
+    add_library(wgtensor STATIC ${sources})
+  else()
+    add_library(wgtensor SHARED ${sources})
+  endif()
   include("${PROJECT_SOURCE_DIR}/cmake/wgpu_native.cmake")
   find_package(Threads REQUIRED)
   target_link_libraries(wgtensor PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
@@ -31,8 +40,15 @@ else()
   install(FILES "${CMAKE_CURRENT_BINARY_DIR}/${bundled}" DESTINATION "${CMAKE_INSTALL_LIBDIR}/wgtensor")
 endif()
 
+if(WGTENSOR_ARCHIVES)
+  find_package(nlohmann_json REQUIRED)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+  target_link_libraries(wgtensor PRIVATE nlohmann_json::nlohmann_json PkgConfig::libzip)
+endif()
+
 add_library(wgtensor::wgtensor ALIAS wgtensor)
-set_target_properties(wgtensor PROPERTIES
+set_target_properties(wgtensor PROPERTIES POSITION_INDEPENDENT_CODE ON
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_features(wgtensor PUBLIC cxx_std_20)
 target_include_directories(wgtensor

@@ -1,11 +1,11 @@
 find_package(GTest REQUIRED)
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(Python REQUIRED COMPONENTS Interpreter)
 
 # NumPy writes the inputs and the right answers, as an oracle that shares no code with the library.
 set(numpy_cases "${CMAKE_CURRENT_BINARY_DIR}/numpy_cases")
 add_custom_command(
   OUTPUT "${numpy_cases}/operations.txt"
-  COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/write_numpy_cases.py" "${numpy_cases}"
+  COMMAND Python::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/write_numpy_cases.py" "${numpy_cases}"
   DEPENDS write_numpy_cases.py)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -19,6 +19,6 @@ include(GoogleTest)
 gtest_discover_tests(wgtensor_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
 
 add_test(NAME Programs
-  COMMAND Python3::Interpreter -m unittest --verbose programs_test
+  COMMAND Python::Interpreter -m unittest --verbose programs_test
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 set_tests_properties(Programs PROPERTIES COST 100 ENVIRONMENT "WGTENSOR_BUILD=${PROJECT_BINARY_DIR}")

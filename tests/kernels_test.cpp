@@ -22,7 +22,7 @@ Array placeholder(const Shape& shape, Dtype dtype = float32) {
 
 std::vector<kernels::Launch> launches_for(const Array& x, const Limits& limits = large_gpu) {
   const kernels::Geometry geometry(limits);
-  plan::Plan plan = plan::make_plan(graph::Graph({&x.cell()->node, 1}), geometry.budget());
+  plan::Plan plan = plan::make_plan(graph::Graph(std::array{x.cell()->node()}), geometry.budget());
   return kernels::lower(plan, geometry);
 }
 

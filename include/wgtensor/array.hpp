@@ -14,7 +14,7 @@
 namespace wgt {
 
 namespace device {
-struct Cell;
+class Cell;
 }
 
 class Operand;

@@ -19,6 +19,11 @@ struct ShapeError : ValueError {
   using ValueError::ValueError;
 };
 
+/// An axis is out of range.
+struct AxisError : ShapeError {
+  using ShapeError::ShapeError;
+};
+
 /// The operation does not exist for these dtypes.
 struct DtypeError : Error {
   using Error::Error;

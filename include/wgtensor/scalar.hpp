@@ -41,6 +41,15 @@ class Scalar {
     return z;
   }
 
+  /// An integer too wide for 64 bits, as Python has them. Only a floating dtype can hold it.
+  static Scalar wide_integer(double value) {
+    Scalar number = value;
+    number.kind_ = Kind::signed_integer;
+    return number;
+  }
+
+  bool is_wide_integer() const { return kind_ == Kind::signed_integer && bits_ == 0 && real_ != 0; }
+
   Kind kind() const { return kind_; }
   double real() const { return real_; }
   double imag() const { return imag_; }
@@ -54,5 +63,8 @@ class Scalar {
   double real_ = 0;
   double imag_ = 0;
 };
+
+/// The dtype in which an array and a plain number meet: the array's, unless the number is of a higher kind.
+Dtype result_type(Dtype dtype, const Scalar& number);
 
 }  // namespace wgt

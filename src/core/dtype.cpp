@@ -84,4 +84,9 @@ Dtype result_type(Dtype a, Dtype b) {
   throw DtypeError(text("no integer dtype holds both {} and {}; convert one with astype", a, b));
 }
 
+Dtype result_type(Dtype dtype, const Scalar& number) {
+  const bool are_integers = is_integer(number.kind()) && is_integer(kind_of(dtype));
+  return are_integers || number.kind() <= kind_of(dtype) ? dtype : result_type(dtype, default_dtype(number));
+}
+
 }  // namespace wgt

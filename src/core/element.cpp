@@ -65,7 +65,7 @@ class HalfFormat {
 
 /// Not through `real()`, which would round a large integer twice.
 float to_float(const Scalar& value) {
-  if (value.kind() >= Kind::floating) return static_cast<float>(value.real());
+  if (value.kind() >= Kind::floating || value.is_wide_integer()) return static_cast<float>(value.real());
   if (value.kind() == Kind::signed_integer) {
     return static_cast<float>(static_cast<int64_t>(value.bits()));
   }
@@ -140,6 +140,7 @@ Scalar convert(const Scalar& value, Dtype dtype) {
 bool fits(const Scalar& value, Dtype dtype) {
   if (value.imag() != 0 && kind_of(dtype) != Kind::complex) return false;
   if (!is_integer(kind_of(dtype))) return true;
+  if (value.is_wide_integer()) return false;
   if (value.kind() >= Kind::floating) {
     const double whole = std::trunc(value.real());
     return whole >= lowest_value(dtype).real() && whole < std::ldexp(1.0, precision_of(dtype));

@@ -91,7 +91,7 @@ bool broadcasts_to(const Shape& from, const Shape& to) {
 
 int normalize_axis(std::string_view operation, int64_t axis, int rank) {
   if (axis < -rank || axis >= rank) {
-    throw ShapeError(text("{}: axis {} is out of range for {} dimensions", operation, axis, rank));
+    throw AxisError(text("{}: axis {} is out of range for {} dimensions", operation, axis, rank));
   }
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }

@@ -29,7 +29,7 @@ Shape broadcast_shapes(std::string_view operation, const Shape& a, const Shape& 
 /// Whether repeating the elements of `from` can fill `to`.
 bool broadcasts_to(const Shape& from, const Shape& to);
 
-/// `axis` counted from the front. Throws `ShapeError` if it is out of range.
+/// `axis` counted from the front. Throws `AxisError` if it is out of range.
 int normalize_axis(std::string_view operation, int64_t axis, int rank);
 
 /// The axes counted from the front, in the order given. Throws `ShapeError` if one repeats.

@@ -5,9 +5,10 @@
 namespace wgt {
 
 Piece::Piece(const Scalar& number) {
-  if (number.kind() == Kind::signed_integer) {
+  const bool is_whole = number.kind() < Kind::floating && !number.is_wide_integer();
+  if (is_whole && number.kind() == Kind::signed_integer) {
     text = std::to_string(static_cast<int64_t>(number.bits()));
-  } else if (number.kind() < Kind::floating) {
+  } else if (is_whole) {
     text = std::to_string(number.bits());
   } else {
     std::array<char, 64> digits{};

@@ -40,7 +40,7 @@ void note_small_reader(const NodePtr& reader) {
 bool updates_in_place(const Edge& value, const Array& view) {
   return value.node.use_count() == 1 && value.node->kind == NodeKind::elementwise &&
          std::ranges::all_of(value.node->inputs, [&](const Edge& input) {
-           return input.node != view.cell()->node || input.layout == view.layout();
+           return input.node != view.cell()->node() || input.layout == view.layout();
          });
 }
 
@@ -67,8 +67,7 @@ Array Context::record(NodePtr node, Layout layout) {
   note_small_reader(node);
   for (const Edge& edge : node->inputs) inherit_checks(*node, *edge.node);
   if (track_backlog(node)) evaluate_locked({&node, 1});
-  const Dtype dtype = node->dtype;
-  return {std::make_shared<Cell>(Cell{std::move(node), dtype, this}), std::move(layout)};
+  return {std::make_shared<Cell>(std::move(node), *this), std::move(layout)};
 }
 
 NodePtr Context::upload(std::span<const std::byte> bytes, Dtype dtype, const Shape& shape) {
@@ -90,7 +89,7 @@ void Context::evaluate_locked(std::span<const NodePtr> nodes) {
 
 // Whatever still needs the old values would force a copy of them all.
 void Context::store_small_readers(const Array& view, Edge& value) {
-  const NodePtr& base = view.cell()->node;
+  const NodePtr base = view.cell()->node();
   const Node* exempt = updates_in_place(value, view) ? value.node.get() : nullptr;
   std::vector<NodePtr> readers;
   if (value.node == base) {
@@ -108,7 +107,8 @@ void Context::store_small_readers(const Array& view, Edge& value) {
 
 void Context::write(const Array& view, Edge value, std::optional<Edge> positions) {
   const auto locked = lock();
-  NodePtr& current = view.cell()->node;
+  Cell& cell = *view.cell();
+  NodePtr current = cell.node();
   auto update = std::make_shared<Node>(positions ? NodeKind::scatter : NodeKind::update, current->dtype, current->shape);
   inherit_checks(*update, *value.node);
   if (positions || view.size() < current->size) {
@@ -119,19 +119,20 @@ void Context::write(const Array& view, Edge value, std::optional<Edge> positions
   update->inputs.push_back({std::move(current), dense_layout(update->shape)});
   update->inputs.push_back(std::move(value));
   if (positions) update->inputs.push_back(std::move(*positions));
+    // The cell lets go of the old node first, so that the write can be in place.
+  cell.replace(update);
   try {
     evaluate_locked({&update, 1});
   } catch (...) {
-    current = update->is_stored() ? update : update->inputs[0].node;
+    if (!update->is_stored()) cell.replace(update->inputs[0].node);
     throw;
   }
-  current = std::move(update);
 }
 
 void Context::add_check(const Array& x, const Array& offender, std::string complaint) {
   const auto locked = lock();
-  const auto check = std::make_shared<graph::Check>(graph::Check{offender.cell()->node, std::move(complaint)});
-  x.cell()->node->checks.push_back(check);
+  const auto check = std::make_shared<graph::Check>(graph::Check{offender.cell()->node(), std::move(complaint)});
+  x.cell()->node()->checks.push_back(check);
   std::erase_if(unrequested_checks_, [](const auto& old) { return old.use_count() == 1 || !old->offender; });
   // In a loop that never reads, checks would pile up.
   if (unrequested_checks_.size() >= max_unrequested_checks) {
@@ -142,7 +143,7 @@ void Context::add_check(const Array& x, const Array& offender, std::string compl
 }
 
 void Context::await_checks(const Array& x) {
-  const Checks checks = x.cell()->node->checks;
+  const Checks checks = x.cell()->node()->checks;
   {
     const auto locked = lock();
     request_outcomes(checks, *backend_);
@@ -187,7 +188,7 @@ void Context::start_download(const Array& x, Edge stored, std::span<std::byte> d
     done(nullptr);
     return;
   }
-  const Checks& checks = x.cell()->node->checks;
+  const Checks checks = x.cell()->node()->checks;
   request_outcomes(checks, *backend_);
   backend_->download(std::move(stored.node), stored.layout.offset * itemsize(x.dtype()), destination,
                      [checks, done = std::move(done)](const std::exception_ptr& error) {

@@ -5,17 +5,11 @@
 #include <mutex>
 #include <utility>
 
+#include "device/cell.hpp"
 #include "device/checks.hpp"
 #include "wgtensor/array.hpp"
 
 namespace wgt::device {
-
-/// What the views of one array share. A write puts a new node in it.
-struct Cell {
-  graph::NodePtr node;
-  Dtype dtype;
-  Context* context;
-};
 
 /// An open device: it decides when recorded work runs, and lets one thread in at a time.
 class Context {
@@ -75,7 +69,7 @@ std::unique_ptr<graph::Backend> backend_;
   Checks unrequested_checks_;
 };
 
-inline graph::Edge edge_of(const Array& x) { return {x.cell()->node, x.layout()}; }
+inline graph::Edge edge_of(const Array& x) { return {x.cell()->node(), x.layout()}; }
 
 /// A node that holds the elements of an edge in row-major order.
 graph::NodePtr copy_of(graph::Edge edge);

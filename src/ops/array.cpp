@@ -64,7 +64,7 @@ Array::operator bool() const { return item<bool>(); }
 void eval(std::span<const Array> arrays) {
   std::map<device::Context*, std::vector<graph::NodePtr>> wanted;
   for (const Array& x : arrays) {
-    if (x.size() > 0) wanted[x.cell()->context].push_back(x.cell()->node);
+    if (x.size() > 0) wanted[x.cell()->context].push_back(x.cell()->node());
   }
   for (const auto& [context, nodes] : wanted) context->evaluate(nodes);
 }

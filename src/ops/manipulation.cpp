@@ -42,7 +42,7 @@ Array row_major_copy(const Array& x) {
   graph::Edge edge = device::edge_of(x);
   // Nodes never change, so a copy of a whole one can share it until either is written.
   if (x.size() > 0 && x.size() == edge.node->size && is_row_major(edge.layout)) {
-    return {std::make_shared<device::Cell>(*x.cell()), dense_layout(x.shape())};
+    return {std::make_shared<device::Cell>(edge.node, x.device().context()), dense_layout(x.shape())};
   }
   return record(x.device(), device::copy_of(std::move(edge)));
 }
@@ -145,7 +145,7 @@ Array as_strided(const Array& x, const Shape& shape, const Strides& strides, int
     throw ShapeError(text("as_strided: the strides {} do not match the shape {}", strides, shape));
   }
   if (element_count(shape) == 0) return view(x, dense_layout(shape));
-  const int64_t available = x.cell()->node->size;
+  const int64_t available = x.cell()->size;
   Layout layout{shape, strides, offset};
   if (is_addressable(layout)) {
     layout.offset += x.layout().offset;

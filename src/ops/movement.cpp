@@ -22,7 +22,7 @@ struct Window {
 };
 
 std::vector<Window> windows_behind(const Array& x) {
-  const int64_t size = x.cell()->node->size;
+  const int64_t size = x.cell()->size;
   check_room("indexing", size * itemsize(x.dtype()), x.device());
   const int64_t bytes = std::min<int64_t>(x.device().info().limits.max_binding_bytes, INT32_MAX);
   const int64_t length = bytes / 256 * 256 / itemsize(x.dtype());
@@ -61,10 +61,10 @@ Array scan_middle(Op op, const Array& x) {
 
 }  // namespace
 
-Dtype address_dtype(const Array& x) { return std::in_range<uint32_t>(x.cell()->node->size) ? uint32 : int64; }
+Dtype address_dtype(const Array& x) { return std::in_range<uint32_t>(x.cell()->size) ? uint32 : int64; }
 
 Array addresses(const Array& x, const Layout& layout) {
-  return view(iota(x.cell()->node->size, address_dtype(x), x.device()), layout);
+  return view(iota(x.cell()->size, address_dtype(x), x.device()), layout);
 }
 
 Array load_at(const Array& x, const Array& addresses) {
@@ -72,7 +72,7 @@ Array load_at(const Array& x, const Array& addresses) {
   if (addresses.size() == 0) return result;
   for (const Window& window : windows_behind(x)) {
     graph::NodePtr node = make_node(NodeKind::gather, x.dtype(), addresses.shape());
-    node->inputs = {{x.cell()->node, window.layout()}, device::edge_of(window.positions(addresses))};
+    node->inputs = {{x.cell()->node(), window.layout()}, device::edge_of(window.positions(addresses))};
     const Array found = record(x.device(), std::move(node));
     result = window.start == 0 ? found : where(window.holds(addresses), found, result);
   }

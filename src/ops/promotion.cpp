@@ -11,9 +11,6 @@ namespace {
 
 using graph::Rule;
 
-/// To a plain number, signed and unsigned integers are one kind.
-Kind broad(Kind kind) { return is_integer(kind) ? Kind::signed_integer : kind; }
-
 Dtype promote(std::string_view operation, std::optional<Dtype> a, Dtype b) {
   try {
     return a ? result_type(*a, b) : b;
@@ -78,11 +75,9 @@ Dtype common_dtype(std::string_view operation, Operands operands) {
   }
   for (const Operand& operand : operands) {
     if (operand.array() != nullptr) continue;
-    if (!dtype || broad(operand.scalar().kind()) > broad(kind_of(*dtype))) {
-      dtype = promote(operation, dtype, default_dtype(operand.scalar()));
-    }
+        dtype = dtype ? result_type(*dtype, operand.scalar()) : default_dtype(operand.scalar());
   }
-  return dtype.value_or(float32);
+return dtype.value_or(float32);
 }
 
 Array as_array(std::string_view operation, const Operand& operand, Dtype dtype, Device device) {
@@ -98,9 +93,9 @@ graph::Edge input_edge(std::string_view operation, const Operand& operand, Dtype
     check_fits(operation, operand.scalar(), dtype);
     return {constant_node({}, operand.scalar(), dtype), stretch({}, shape)};
   }
-  if (array->dtype() == dtype) return {array->cell()->node, stretch(array->layout(), shape)};
+  if (array->dtype() == dtype) return {array->cell()->node(), stretch(array->layout(), shape)};
   const Array converted = as(*array, dtype);
-  return {converted.cell()->node, stretch(converted.layout(), shape)};
+  return {converted.cell()->node(), stretch(converted.layout(), shape)};
 }
 
 Array elementwise(std::string_view operation, Op op, Operands operands) {

@@ -25,7 +25,7 @@ Array reinterpret(const Array& x, Dtype dtype) {
 
 Array reduce(Op op, const Array& x, const Dims& kept, const Dims& reduced) {
   NodePtr node = make_node(NodeKind::reduce, x.dtype(), select_axes(x.layout(), kept).shape, op);
-  node->inputs.push_back({x.cell()->node, select_axes(x.layout(), joined(kept, reduced))});
+  node->inputs.push_back({x.cell()->node(), select_axes(x.layout(), joined(kept, reduced))});
   return record(x.device(), std::move(node));
 }
 
@@ -61,7 +61,7 @@ Array apply_as_is(Op op, Dtype result, std::initializer_list<Array> arguments) {
   const Array& first = *arguments.begin();
   NodePtr node = make_node(NodeKind::elementwise, result, first.shape(), op);
   for (const Array& argument : arguments) {
-    node->inputs.push_back({argument.cell()->node, stretch(argument.layout(), first.shape())});
+    node->inputs.push_back({argument.cell()->node(), stretch(argument.layout(), first.shape())});
   }
   return record(first.device(), std::move(node));
 }

@@ -34,6 +34,9 @@ using namespace ops;
 
 void Array::assign(const Operand& value) const {
   check_writable("assign", *this);
+  // Python ends `x[i] += y` by assigning the view to itself.
+  const Array* source = value.array();
+  if (source != nullptr && source->cell() == cell_ && source->layout() == layout_) return;
   graph::Edge edge = device::edge_of(value_to_write("assign", *this, shape(), value));
   if (size() > 0) device().context().write(*this, std::move(edge));
 }

@@ -1,0 +1,21 @@
+"""NumPy's semantics on any GPU: the Python Array API standard, through WebGPU."""
+
+# Everything imported here is public. `name as name` tells type checkers so.
+
+from math import e as e, inf as inf, nan as nan, pi as pi
+
+from . import _core, _dtypes, _inspection, _runtime, random as random
+from ._conversion import (asarray as asarray, from_dlpack as from_dlpack)
+from ._core import (Array as Array, AxisError as AxisError, Counters as Counters, Device as Device, DeviceError as DeviceError, DeviceInfo as DeviceInfo, FileError as FileError, abs as abs, acos as acos, acosh as acosh, add as add, all as all, any as any, arange as arange, argmax as argmax, argmin as argmin, argsort as argsort, asin as asin, asinh as asinh, astype as astype, atan as atan, atan2 as atan2, atanh as atanh, bitwise_and as bitwise_and, bitwise_invert as bitwise_invert, bitwise_left_shift as bitwise_left_shift, bitwise_or as bitwise_or, bitwise_right_shift as bitwise_right_shift, bitwise_xor as bitwise_xor, broadcast_to as broadcast_to, ceil as ceil, clip as clip, concat as concat, conj as conj, copy as copy, copysign as copysign, cos as cos, cosh as cosh, count_nonzero as count_nonzero, cumulative_prod as cumulative_prod, cumulative_sum as cumulative_sum, default_device as default_device, devices as devices, diff as diff, divide as divide, empty as empty, empty_like as empty_like, equal as equal, eval as eval, exp as exp, expand_dims as expand_dims, expm1 as expm1, eye as eye, flip as flip, floor as floor, floor_divide as floor_divide, full as full, full_like as full_like, greater as greater, greater_equal as greater_equal, hypot as hypot, imag as imag, is_exact as is_exact, isfinite as isfinite, isin as isin, isinf as isinf, isnan as isnan, less as less, less_equal as less_equal, linspace as linspace, log as log, log10 as log10, log1p as log1p, log2 as log2, log_softmax as log_softmax, logaddexp as logaddexp, logical_and as logical_and, logical_not as logical_not, logical_or as logical_or, logical_xor as logical_xor, matmul as matmul, matrix_transpose as matrix_transpose, max as max, maximum as maximum, mean as mean, memory as memory, min as min, minimum as minimum, moveaxis as moveaxis, multiply as multiply, negative as negative, nextafter as nextafter, nonzero as nonzero, not_equal as not_equal, ones as ones, ones_like as ones_like, permute_dims as permute_dims, positive as positive, pow as pow, prelu as prelu, prod as prod, real as real, reciprocal as reciprocal, release_caches as release_caches, relu as relu, remainder as remainder, repeat as repeat, reshape as reshape, roll as roll, round as round, rsqrt as rsqrt, scatter_add as scatter_add, searchsorted as searchsorted, set_default_device as set_default_device, sigmoid as sigmoid, sign as sign, signbit as signbit, sin as sin, sinh as sinh, softmax as softmax, sort as sort, sqrt as sqrt, square as square, squeeze as squeeze, stack as stack, std as std, subtract as subtract, sum as sum, synchronize as synchronize, take as take, take_along_axis as take_along_axis, tan as tan, tanh as tanh, tile as tile, tril as tril, triu as triu, trunc as trunc, unstack as unstack, var as var, vecdot as vecdot, vector_norm as vector_norm, where as where, zeros as zeros, zeros_like as zeros_like)
+from ._dtypes import (bfloat16 as bfloat16, can_cast as can_cast, complex64 as complex64, complex128 as complex128, finfo as finfo, float16 as float16, float32 as float32, float64 as float64, iinfo as iinfo, int8 as int8, int16 as int16, int32 as int32, int64 as int64, isdtype as isdtype, result_type as result_type, uint8 as uint8, uint16 as uint16, uint32 as uint32, uint64 as uint64)
+from ._files import (load as load, save as save)
+from ._functions import (broadcast_arrays as broadcast_arrays, broadcast_shapes as broadcast_shapes, einsum as einsum, exact as exact, meshgrid as meshgrid, pad as pad, tensordot as tensordot, top_k as top_k, unique_all as unique_all, unique_counts as unique_counts, unique_inverse as unique_inverse, unique_values as unique_values)
+from ._inspection import (__array_namespace_info__ as __array_namespace_info__)
+
+__version__ = _core.version
+__array_api_version__ = _inspection.API_VERSIONS[-1]
+
+bool = _dtypes.bool_
+newaxis = None
+
+_runtime.choose_webgpu_library()

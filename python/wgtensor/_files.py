@@ -1,0 +1,86 @@
+""".npy files through the core, and archives through NumPy and safetensors."""
+
+import os
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from . import _core
+from ._conversion import Place, asarray, download
+from ._core import Array, FileError
+from ._dtypes import bfloat16, complex128
+
+PathName: TypeAlias = str | os.PathLike[str]
+
+_DAMAGE = (ValueError, TypeError, EOFError, AttributeError, zipfile.BadZipFile, zlib.error, safetensors.SafetensorError)
+
+
+def _read_npz(path: Path, device: Place) -> dict[str, Array]:
+    with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+        # Archivers add folders and their own files.
+        names = [name for name in archive if not name.endswith("/") and not name.startswith("__MACOSX/")]
+        return {name: asarray(archive[name], device=device) for name in names}
+
+
+def _read_safetensors(path: Path, device: Place) -> dict[str, Array]:
+    with safetensors.safe_open(path, "numpy") as archive:
+        names = archive.keys()
+        return {name: asarray(archive.get_tensor(name), device=device) for name in names}
+
+
+def load(path: PathName, /, *, device: Place = None) -> Any:
+    """The array in a .npy file, or a dict of those in a .npz or .safetensors file.
+
+    The content decides the format. Pickled objects are refused.
+    """
+    path = Path(path)
+    with path.open("rb") as file:
+        start = file.read(9)
+    is_zip = start.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+    if not is_zip and (start.startswith(b"\x93NUMPY") or start[8:] != b"{"):
+        return _core.load(str(path), device)
+    try:
+        return _read_npz(path, device) if is_zip else _read_safetensors(path, device)
+    except _DAMAGE as error:
+        raise FileError(f'load: cannot read "{path}": {error}') from error
+
+
+def _write_npz(path: str, arrays: dict[str, NDArray[Any]]) -> None:
+    # Not numpy.savez, which takes the names as keywords beside its own.
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, data)
+
+
+def _write_safetensors(path: str, arrays: dict[str, NDArray[Any]]) -> None:
+    Path(path).write_bytes(safetensors.numpy.save(arrays))
+
+
+def save(path: PathName, data: Array | Mapping[str, Array], /) -> None:
+    """Writes an array as .npy, or a mapping of names to arrays as .npz or .safetensors.
+
+    An existing file is replaced only by a complete new one.
+    """
+    path = Path(path)
+    formats = {".npz": (_write_npz, bfloat16), ".safetensors": (_write_safetensors, complex128)}
+    if isinstance(data, Mapping) != (path.suffix in formats):
+        raise ValueError(f'save: cannot write "{path}": .npz and .safetensors take a mapping, and others one array')
+    if not isinstance(data, Mapping):
+        _core.save(str(path), asarray(data))
+        return
+    write, missing_dtype = formats[path.suffix]
+    arrays = {name: download(asarray(x)) for name, x in data.items()}
+    for name, x in arrays.items():
+        if not isinstance(name, str) or "\0" in name or name == "__metadata__":
+            raise ValueError(f"save: {name!r} cannot be the name of an array")
+        if x.dtype == missing_dtype:
+            raise TypeError(f"save: {name!r} is {x.dtype}, which {path.suffix} does not have")
+    _core.replace_file(str(path), lambda draft: write(draft, arrays))

@@ -1,0 +1,5 @@
+"""Seeded random numbers, made on the device."""
+
+from ._core import Generator
+
+__all__ = ["Generator"]

@@ -1,0 +1,89 @@
+#include <zip.h>
+
+#include <deque>
+#include <utility>
+
+#include "core/text.hpp"
+#include "io/archive/formats.hpp"
+#include "io/npy.hpp"
+#include "wgtensor/error.hpp"
+
+namespace wgt::io {
+namespace {
+
+using Zip = std::unique_ptr<zip_t, void (*)(zip_t*)>;
+
+Zip open_zip(const std::string& path, int flags) {
+  int code = 0;
+  Zip zip(zip_open(path.c_str(), flags, &code), zip_discard);
+  if (zip) return zip;
+  zip_error_t error;
+  zip_error_init_with_code(&error, code);
+  const std::string reason = zip_error_strerror(&error);
+  zip_error_fini(&error);
+  throw FileError(text("the zip archive is damaged or cut short: {}", reason));
+}
+
+class MemberSource final : public ByteSource {
+ public:
+  MemberSource(zip_t* zip, const zip_stat_t& member) : file_(zip_fopen_index(zip, member.index, 0), zip_fclose) {
+    if (!file_) throw FileError(zip_strerror(zip));
+    left_ = static_cast<int64_t>(std::min<uint64_t>(member.size, INT64_MAX));
+  }
+
+ private:
+  bool fill(std::span<char> bytes) override {
+    if (zip_fread(file_.get(), bytes.data(), bytes.size()) != std::ssize(bytes)) return false;
+    // The checksum is compared only by a read past the end.
+    char beyond = 0;
+    return left_ > 0 || zip_fread(file_.get(), &beyond, 1) == 0;
+  }
+
+  std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file_;
+};
+
+}  // namespace
+
+NamedArrays read_npz(const std::string& path, Device device) {
+  const Zip zip = open_zip(path, ZIP_RDONLY);
+  NamedArrays arrays;
+  for (int64_t index = 0; index < zip_get_num_entries(zip.get(), 0); ++index) {
+    zip_stat_t member;
+    if (zip_stat_index(zip.get(), index, 0, &member) != 0) throw FileError(zip_strerror(zip.get()));
+    std::string name = member.name;
+    if (name.ends_with('/') || name.starts_with("__MACOSX/")) continue;  // Added by archivers
+    try {
+      MemberSource source(zip.get(), member);
+      if (name.ends_with(".npy")) name.resize(name.size() - 4);
+      arrays.insert_or_assign(name, read_npy(source, device));
+    } catch (const FileError& error) {
+      throw FileError(text(R"(in "{}", {})", member.name, error.what()));
+    }
+  }
+  return arrays;
+}
+
+void write_npz(const std::string& path, const NamedArrays& arrays) {
+  // libzip writes no archive without members.
+  if (arrays.empty()) {
+    write_pieces(path, {"PK\x05\x06", std::string(18, '\0')});
+    return;
+  }
+  replace_file(path, [&](const std::string& draft) {
+    std::deque<std::string> contents;
+    Zip zip = open_zip(draft, ZIP_TRUNCATE);
+    const auto fail = [&] { return FileError(text(R"(save: cannot write "{}": {})", path, zip_strerror(zip.get()))); };
+    for (const auto& [name, x] : arrays) {
+      if (name.find('\0') != std::string::npos) throw ValueError("save: a name in .npz cannot hold a zero byte");
+      const std::string& content = contents.emplace_back(join(npy_pieces(x), ""));
+      zip_source_t* source = zip_source_buffer(zip.get(), content.data(), content.size(), 0);
+      const int64_t index = zip_file_add(zip.get(), (name + ".npy").c_str(), source, ZIP_FL_ENC_UTF_8);
+      if (index < 0) zip_source_free(source);
+      if (index < 0 || zip_set_file_compression(zip.get(), index, ZIP_CM_STORE, 0) != 0) throw fail();
+    }
+    if (zip_close(zip.get()) != 0) throw fail();
+    std::ignore = zip.release();  // Closing freed it.
+  });
+}
+
+}  // namespace wgt::io

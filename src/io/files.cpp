@@ -1,0 +1,134 @@
+#include "io/files.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <random>
+
+#include "core/text.hpp"
+#include "ops/record.hpp"
+#include "wgtensor/creation.hpp"
+#include "wgtensor/error.hpp"
+#include "wgtensor/io.hpp"
+
+namespace wgt {
+namespace io {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void throw_errno() { throw std::system_error(errno, std::generic_category()); }
+
+void swap_byte_order(std::string& bytes, Dtype dtype) {
+  const int width = itemsize(part_dtype(dtype));
+  for (auto number = bytes.begin(); number != bytes.end(); number += width) std::reverse(number, number + width);
+}
+
+/// Otherwise a power cut could keep the rename and lose the data.
+void flush_to_disk(const fs::path& path) {
+  const int file = open(path.c_str(), O_RDONLY);
+  const bool is_flushed = file >= 0 && fsync(file) == 0;
+  if (file >= 0) close(file);
+  if (!is_flushed) throw_errno();
+}
+
+void write_and_rename(const fs::path& path, const std::function<void(const std::string&)>& write) {
+  const fs::file_status old = fs::status(path);
+  if (fs::exists(old) && !fs::is_regular_file(old)) {
+    write(path);  // A pipe or a device
+    return;
+  }
+  // A rename would get around a file's protection.
+  if (fs::exists(old) && access(path.c_str(), W_OK) != 0) throw_errno();
+  const fs::path target = fs::weakly_canonical(path);
+  const fs::path draft = target.parent_path() / text(".wgtensor-{}.tmp", std::random_device()());
+  try {
+    if (!std::ofstream(draft)) throw_errno();
+    if (fs::exists(old)) fs::permissions(draft, old.permissions());
+    write(draft);
+    flush_to_disk(draft);
+    fs::rename(draft, target);
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove(draft, ignored);
+    throw;
+  }
+}
+
+}  // namespace
+
+void ByteSource::require(int64_t count, std::string_view what) const {
+  if (count > left_) throw FileError(text("it is cut short: {} takes {} bytes, and {} are left", what, count, left_));
+}
+
+std::string ByteSource::read(int64_t count, std::string_view what) {
+  require(count, what);
+  std::string bytes(count, '\0');
+  left_ -= count;
+  if (!fill(bytes)) throw FileError(text("{} is damaged or cannot be read", what));
+  return bytes;
+}
+
+Array ByteSource::read_array(Dtype dtype, const Shape& shape, Order order, bool is_big_endian, Device device) {
+  check_shape("its header is wrong", shape);
+  const int64_t bytes = element_count(shape) * itemsize(dtype);
+  const std::string what = text("shape {} of {}", shape, dtype);
+  require(bytes, what);
+  ops::check_room("load", bytes, device);
+  std::string data = read(bytes, what);
+  if (is_big_endian) swap_byte_order(data, dtype);
+  return upload(data.data(), dtype, dense_layout(shape, order), device);
+}
+
+FileSource::FileSource(const std::string& path) : stream_(path, std::ios::binary) {
+  if (!stream_) throw FileError(std::strerror(errno));
+  std::error_code error;
+  left_ = static_cast<int64_t>(fs::file_size(path, error));
+  if (error) throw FileError(error.message());
+}
+
+bool FileSource::fill(std::span<char> bytes) { return stream_.read(bytes.data(), std::ssize(bytes)).good(); }
+
+void explain_read(std::string_view operation, const std::string& path, const std::function<void()>& read) {
+  const auto explained = [&](const Error& error) {
+    return FileError(text(R"({}: cannot read "{}": {})", operation, path, error.what()));
+  };
+  try {
+    read();
+  } catch (const FileError& error) {
+    throw explained(error);
+  } catch (const ShapeError& error) {
+    throw explained(error);
+  }
+}
+
+std::string bytes_of(const Array& x) {
+  ops::check_room("save", x.nbytes(), x.device());
+  std::string bytes(x.nbytes(), '\0');
+  x.download(std::as_writable_bytes(std::span(bytes)));
+  return bytes;
+}
+
+void write_pieces(const std::string& path, const std::vector<std::string>& pieces) {
+  replace_file(path, [&](const std::string& draft) {
+    std::ofstream stream(draft, std::ios::binary);
+    for (const std::string& piece : pieces) stream << piece;
+    stream.close();
+    if (!stream) throw_errno();
+  });
+}
+
+}  // namespace io
+
+void replace_file(const std::string& path, const std::function<void(const std::string&)>& write) {
+  try {
+    io::write_and_rename(path, write);
+  } catch (const std::system_error& error) {
+    throw FileError(text(R"(save: cannot write "{}": {})", path, error.code().message()));
+  }
+}
+
+}  // namespace wgt
