@@ -18,7 +18,11 @@ target_compile_options(wgtensor_tests PRIVATE -O0 -ffp-contract=off)
 include(GoogleTest)
 gtest_discover_tests(wgtensor_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
 
-add_test(NAME Programs
-  COMMAND Python::Interpreter -m unittest --verbose programs_test
-  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-set_tests_properties(Programs PROPERTIES COST 100 ENVIRONMENT "WGTENSOR_BUILD=${PROJECT_BINARY_DIR}")
+file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+foreach(path IN LISTS python_tests)
+  cmake_path(GET path STEM name)
+  add_test(NAME "python.${name}" COMMAND Python::Interpreter -B -m pytest --quiet "${path}")
+  # These are the longest, so they start first.
+  set_tests_properties("python.${name}" PROPERTIES
+    COST 100 ENVIRONMENT "WGTENSOR_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+endforeach()

@@ -64,6 +64,21 @@ TEST_P(Dtypes, Bfloat16RoundsToNearestEven) {
   }
 }
 
+TEST_P(Dtypes, IntegersRoundOnceToBfloat16) {
+  EXPECT_TRUE(holds(astype(asarray({16842753}, int32), bfloat16), {16908288}));
+  EXPECT_TRUE(holds(astype(asarray({-0x1010000000000001}), bfloat16), {-0x1.02p60}));
+}
+
+TEST_P(Dtypes, IntegersCompareExactlyWithPlainFloats) {
+  const Array x = asarray({999999999, 1000000000, 1000000001}, int32);
+  EXPECT_TRUE(holds(x < 1e9, {true, false, false}));
+  EXPECT_TRUE(holds(x >= 999999999.5, {false, true, true}));
+  EXPECT_TRUE(holds(x <= 1000000000.5, {true, true, false}));
+  EXPECT_TRUE(holds(x > 1000000000.5, {false, false, true}));
+  EXPECT_TRUE(holds(x == 1e9, {false, true, false}));
+  EXPECT_TRUE(holds(x == 1000000000.5 || x < NAN || x > INFINITY, {false, false, false}));
+}
+
 TEST_P(Dtypes, CompositeFunctions) {
   const Array x = asarray({-2.0, 0.5, 3.0, NAN});
   EXPECT_TRUE(holds(relu(x), {0, 0.5, 3, NAN}));
@@ -76,13 +91,15 @@ TEST_P(Dtypes, CompositeFunctions) {
                     { std::complex(0.0, 1.0), 0.5 }));
 }
 
-TEST_P(Dtypes, Float64AndComplexAreNotComputedWith) {
+TEST(Float64, NeedsAnAdapterWithDoubles) {
+  set_default_device(device_for(Target::default_limits));
   const Array wide = asarray(std::vector{1.5, 2.5});
   EXPECT_EQ(wide.dtype(), float64);
   EXPECT_ERROR(DtypeError, wide + 1, "add", "astype(float32)");
   EXPECT_ERROR(DtypeError, sum(wide), "sum", "astype(float32)");
   EXPECT_ERROR(DtypeError, dot(wide, wide), "dot", "astype(float32)");
-  EXPECT_ERROR(DtypeError, ones(1) * std::complex(0.0F, 1.0F), "complex64");
+  EXPECT_ERROR(DtypeError, wide * std::complex(0.0, 1.0), "astype(complex64)");
+  EXPECT_TRUE(holds(wide.to_device(device_for(Target::gpu)) / 3, {0.5, 2.5 / 3}));
 }
 
 TEST_P(Dtypes, ReadingNeverNarrows) {
@@ -90,6 +107,8 @@ TEST_P(Dtypes, ReadingNeverNarrows) {
   EXPECT_ERROR(DtypeError, x.to_vector<int32_t>(), "int32", "int64");
   EXPECT_ERROR(DtypeError, x.to_vector<float>(), "float32");
   EXPECT_ERROR(ValueError, x.item<int32_t>(), "1099511627776");
+  EXPECT_ERROR(ValueError, full({}, 2.5).item<int>(), "2.5");
+  EXPECT_ERROR(ValueError, full({}, 1e300, float64).item<float>(), "float32");
   EXPECT_EQ(asarray({0.5}, float16).to_vector<double>(), std::vector{0.5});
   EXPECT_EQ(asarray({true, false}).to_vector<bool>(), (std::vector{true, false}));
 }

@@ -28,6 +28,18 @@ TEST_P(Fusion, ALargeBroadcastIsReducedWithoutBeingStored) {
   EXPECT_LT(device().counters().peak_bytes - start, 1 << 20);
 }
 
+TEST_P(Fusion, TotalsOfDifferentWidthsMeet) {
+  EXPECT_TRUE(agrees_with_host([] { return argmax(softmax(noise({5, 16})), -1); }));
+  EXPECT_TRUE(agrees_with_host([] {
+    const Array x = noise({5, 16});
+    return sum(x > mean(x, 1, true), 1);
+  }));
+  EXPECT_TRUE(agrees_with_host([] {
+    const Array x = noise({5, 16});
+    return max(x, 1) + argmax(x, 1);
+  }));
+}
+
 TEST_P(Fusion, WhatIsStoredNeverChangesTheBits) {
   const auto program = [](bool stores_each_step) {
     const auto step = [&](const Array& x) { return stores_each_step ? stored(x) : x; };

@@ -47,6 +47,17 @@ TEST_F(Memory, ReadingOnlyTheLossDoesNotPileUpUpdates) {
   EXPECT_LE(peak(), 6 * weights.nbytes());
 }
 
+TEST_F(Memory, AListOfSmallResultsDoesNotKeepTheirInputs) {
+  const Array x = zeros(16 * mebibyte, uint8);
+  std::vector<Array> firsts;
+  for (int step = 0; step < 40; ++step) {
+    x.assign(step);
+    firsts.push_back(x[0] + 1);
+  }
+  EXPECT_LE(peak(), 320 * mebibyte);
+  EXPECT_TRUE(matches(stack(firsts), arange(1, 41, 1, uint8)));
+}
+
 TEST_F(Memory, ADroppedCacheGivesEverythingBack) {
   for (int round = 0; round < 2; ++round) {
     Array cache = zeros({0, 64});

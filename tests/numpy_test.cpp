@@ -55,8 +55,8 @@ Array run(const std::string& name, const std::vector<Array>& x, Dtype result) {
       {"logical_or", logical_or},
       {"logical_xor", logical_xor}};
   const std::map<std::string, Array (*)(const Array&, const Axes&, bool)> reductions{
-              {"min", min}, {"max", max},  {"argmin", argmin},
-      {"argmax", argmax}, {"any", any},   {"all", all}, {"mean", mean}};
+      {"min", min}, {"max", max}, {"argmin", argmin}, {"argmax", argmax},
+      {"any", any}, {"all", all}, {"mean", mean}};
   if (unary.contains(name)) return unary.at(name)(x[0]);
   if (binary.contains(name)) return binary.at(name)(x[0], x[1]);
   if (reductions.contains(name)) return reductions.at(name)(x[0], -1, false);
@@ -134,6 +134,16 @@ TEST_P(LikeNumpy, EveryFormOfAFileLoadsAndSavesAsThePlainOne) {
   }
   fs::remove(saved);
   EXPECT_EQ(count, 14 * 13);
+}
+
+TEST_P(LikeNumpy, ArchivesLoadAsTheirLibrariesWriteThem) {
+  for (const char* name : {"stored.npz", "compressed.npz", "model.safetensors"}) {
+    const NamedArrays arrays = load_archive(cases() / "archives" / name);
+    EXPECT_EQ(arrays.size(), 13U) << name;
+    for (const auto& [dtype, x] : arrays)
+      EXPECT_TRUE(matches(x, load(cases() / "formats" / (dtype + ".npy")))) << name;
+  }
+  EXPECT_ERROR(FileError, load_archive(cases() / "foreign/objects.npz"), "x.npy", "Python objects");
 }
 
 TEST_P(LikeNumpy, FilesWithNoDtypeSayWhatTheyHold) {

@@ -55,7 +55,7 @@ TEST_P(Pitfall, KernelsStayWithinWorkgroupLimits) {
 }
 
 TEST_P(Pitfall, EmptyArraysNeverReachABinding) {
-  const Array none = stored_ones(3)[Slice{0, 0}];
+  const Array none = astype(nonzero(stored(zeros(3, bool_)))[0], float32);
   EXPECT_TRUE(is_full_of(exp(none) + none, 0, 0));
   EXPECT_TRUE(holds(sum(none), {0}));
   EXPECT_TRUE(holds(concat({none, stored_ones(1), none}), {1}));
@@ -85,6 +85,7 @@ TEST_P(Pitfall, NanAndInfinitySurvive) {
   const Array x = asarray({1.0, NAN, 3.0});
   EXPECT_TRUE(holds(max(x), {NAN}));
   EXPECT_TRUE(holds(argmax(x), {1}));
+  EXPECT_TRUE(holds(cumulative_sum(x), {1, NAN, NAN}));
   EXPECT_TRUE(holds(asarray({2.0}) * INFINITY, {INFINITY}));
   EXPECT_TRUE(holds(maximum(asarray({NAN, 1.0}), asarray({0.0, NAN})), {NAN, NAN}));
 }
@@ -130,6 +131,10 @@ TEST_P(Pitfall, NoSubgroupSizeIsAssumed) { EXPECT_TRUE(holds(max(stored(arange(1
 
 TEST_P(Pitfall, ProductsWithARaggedLastTile) {
   EXPECT_TRUE(is_full_of(matmul(stored_ones({513, 64}), stored_ones({64, 64})), {513, 64}, 64));
+}
+
+TEST_P(Pitfall, AnIndexOutOfRangeIsNotClamped) {
+  EXPECT_ERROR(IndexError, take(arange(3.0), asarray({7}, int32)).item<float>(), "index 7");
 }
 
 TEST_P(Pitfall, ShapesAreComparedAxisByAxis) {

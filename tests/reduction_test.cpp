@@ -13,7 +13,7 @@ TEST_P(Reductions, AnyAxes) {
   const Array x = stored(reshape(arange(24), {2, 3, 4}));
   EXPECT_TRUE(matches(sum(x, {2, 0}), asarray({60, 92, 124})));
   EXPECT_EQ(sum(x, {0, -1}, true).shape(), (Shape{1, 3, 1}));
-  EXPECT_TRUE(matches(sum(x, Dims{}), x));
+  EXPECT_TRUE(matches(sum(x, {}), x));
   EXPECT_TRUE(holds(argmax(x.T()), {23}));
   EXPECT_TRUE(holds(argmin(flip(x, 1), {0, 1}), {2, 2, 2, 2}));
 }
@@ -78,6 +78,11 @@ TEST_P(Tiles, RowsThatNoWindowCutsEvenly) {
   EXPECT_TRUE(agrees_with_host([] { return sum(noise({3, 50001}) * noise(50001)); }));
   EXPECT_TRUE(agrees_with_host([] { return argmax(noise({3, 50001}, int64).T()); }));
   EXPECT_TRUE(agrees_with_host([] { return sum(noise({4, 100003}, bool_), 0); }));
+}
+
+TEST_P(Tiles, MoreSubtotalsThanABindingHolds) {
+  EXPECT_TRUE(
+      agrees_with_host([] { return sum(noise({3, 1, 9000}) * noise({1, 301, 1}), {0, 1}); }));
 }
 
 using LongSum = OnGpu;

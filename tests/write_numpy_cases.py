@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import safetensors.numpy
 
 ARITHMETIC = ["bool", "int8", "uint16", "int32", "uint32", "int64", "uint64", "float16", "float32"]
 ALL = [*ARITHMETIC, "uint8", "int16", "float64", "complex64", "complex128"]
@@ -58,6 +59,11 @@ def in_double(function, *arguments):
     return function(*(a.astype(dtype).astype(np.float64) for a in arguments)).astype(dtype)
 
 
+def floor_divide(a, b):
+    """The Array API standard differs from NumPy at the infinities."""
+    return np.where(np.isinf(a) | np.isinf(b), a / b, a // b)
+
+
 def saturating_cast(x, dtype):
     """NumPy leaves a float outside an integer's range undefined."""
     if np.dtype(dtype).kind != "c" and dtype != "bool":
@@ -84,6 +90,7 @@ def elementwise_cases(dtype):
     for name in BINARY:
         function = getattr(np, name)
         if x.dtype.kind == "f":
+            function = floor_divide if name == "floor_divide" else function
             operand = wide if name in ("minimum", "maximum") else x
             pair = [operand[:, None], operand]
             yield name, "closely", pair, in_double(function, *pair)
@@ -175,12 +182,22 @@ def write_formats(folder):
                 np.lib.format.write_array(file, variant, (version, 0))
 
 
+def write_archives(folder):
+    folder.mkdir()
+    names = [dtype for dtype in ALL if dtype != "complex128"]
+    arrays = {name: np.load(folder.parent / f"formats/{name}.npy") for name in names}
+    np.savez(folder / "stored.npz", **arrays)
+    np.savez_compressed(folder / "compressed.npz", **arrays)
+    safetensors.numpy.save_file(arrays, folder / "model.safetensors", {"format": "np"})
+
+
 def write_foreign(folder):
     folder.mkdir()
     np.save(folder / "objects.npy", np.array([{}, None]))
     np.save(folder / "text.npy", np.array(["a", "b"]))
     np.save(folder / "dates.npy", np.array(["2020-01-01"], "datetime64[D]"))
     np.save(folder / "records.npy", np.zeros(2, [("x", "f4")]))
+    np.savez(folder / "objects.npz", x=np.array([{}]))
     np.savez(folder / "archive.npz", x=np.ones(2))
 
 
@@ -191,6 +208,7 @@ def main():
     with np.errstate(all="ignore"):
         write_printed(folder / "printed")
         write_formats(folder / "formats")
+        write_archives(folder / "archives")
         write_foreign(folder / "foreign")
         write_operations(folder)
 

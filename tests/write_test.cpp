@@ -71,10 +71,18 @@ TEST_P(Writes, ACacheIsNotCopiedForEachToken) {
   for (int token = 0; token < 5; ++token) {
     cache[token] = token;
     cache[token] += 1;
-    scores.push_back(sum(cache[Slice{0, token + 1}]) / 256);
+    scores.push_back(sum(cache[Slice{0, token + 1}] * 2) / 512);
   }
   EXPECT_LT(device().counters().peak_bytes - start, cache.nbytes() / 10);
   EXPECT_TRUE(holds(stack(scores), {1, 3, 6, 10, 15}));
+}
+
+TEST_P(Writes, AResultThatCannotBeStoredDoesNotStopAWrite) {
+  const Array x = asarray({1.0, 2.0});
+  const Array hopeless = x[0] + sum(concat({zeros(int64_t{1} << 42), ones(1)}));
+  x[1] = 5;
+  EXPECT_TRUE(holds(x, {1, 5}));
+  EXPECT_ERROR(MemoryError, eval(hopeless));
 }
 
 TEST_P(Writes, RefusedWritesChangeNothing) {

@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # The tests hold the library to the same measurement.
-add_library(wgtensor_accuracy STATIC accuracy.cpp)
+add_library(wgtensor_accuracy STATIC accuracy.cpp math_functions.cpp)
 target_include_directories(wgtensor_accuracy PUBLIC .)
 target_link_libraries(wgtensor_accuracy PUBLIC wgtensor)
 

@@ -4,6 +4,9 @@
 
 namespace wgt::tools {
 
+/// Wide enough to judge a double.
+using Wide = long double;
+
 /// How the second argument is drawn.
 enum class Pairing : uint8_t {
   none,
@@ -14,22 +17,24 @@ enum class Pairing : uint8_t {
 struct MathFunction {
   const char* name;
   Array (*run)(const Array& a, const Array& b);
-  double (*reference)(double a, double b);
+  Wide (*reference)(Wide a, Wide b);
   Pairing pairing = Pairing::none;
   double bound = 4;  ///< In units in the last place
   bool exact = false;
+  Dtype dtype = float32;  ///< Or float64
 };
 
-const std::vector<MathFunction>& math_functions();
+/// Each function in each form that the device has.
+std::vector<MathFunction> math_functions(Device device);
 
 struct WorstError {
   double ulps = 0;  ///< Infinite if a NaN, an infinity or the sign of a zero is wrong
-  float a = 0;
-  float b = 0;
+  double a = 0;
+  double b = 0;
 };
 
 /// Tries all pairs of special values, and then `samples` arguments spread evenly over the bit
-/// patterns of float32. Subnormal arguments are left out, and a subnormal result may be zero.
+/// patterns of the dtype. Subnormal arguments are left out, and a subnormal result may be zero.
 WorstError worst_error(const MathFunction& function, Device device, int64_t samples);
 
 }  // namespace wgt::tools

@@ -45,7 +45,7 @@ bool matches_host(const BenchCase& bench_case, const Inputs& inputs, const Array
   const Array expected = astype(bench_case.run(samples), float32);
   const Array found =
       astype(result.at(bench_case.sampled_result).to_device(Device::host()), float32);
-  const double tolerance = bench_case.exact ? 0 : bench_case.dtype == float32 ? 2e-5 : 2e-3;
+  const double tolerance = bench_case.exact ? 0 : bench_case.dtype == float16 ? 2e-3 : 2e-5;
   return found.shape() == expected.shape() &&
          all(abs(found - expected) <= max(abs(expected)) * tolerance).item<bool>();
 }

@@ -30,7 +30,7 @@ struct BenchCase {
 };
 
 /// A plain copy, against which the others are rated, and then the cases that the options select.
-std::vector<BenchCase> select_cases(const BenchOptions& options);
+std::vector<BenchCase> select_cases(const BenchOptions& options, Device device);
 
 struct Timing {
   std::string name;

@@ -16,6 +16,21 @@ Array added(const Inputs& x) { return x[0] + x[1]; }
 Array chain(const Inputs& x) { return tanh(x[0] * x[1] + x[2]) * 0.5; }
 Array product(const Inputs& x) { return matmul(x[0], x[1]); }
 
+Array running_sum(const Inputs& x) { return cumulative_sum(x[0], -1); }
+Array sorted(const Inputs& x) { return sort(x[0]); }
+
+/// An index for each item of the first axis, in no order that a cache would like.
+Array scrambled(const Array& x) {
+  const int64_t count = x.shape()[0];
+  return arange(count, uint32, x.device()) * 2654435761U % count;
+}
+
+Array histogram(const Inputs& x) {
+  Array bins = zeros(1000, float32, x[0].device());
+  scatter_add(bins, {scrambled(x[0]) % 1000}, x[0]);
+  return bins;
+}
+
 Array layer_norm(const Inputs& x) {
   const Array centred = x[0] - mean(x[0], -1, true);
   return centred * rsqrt(mean(centred * centred, -1, true) + 1e-5) * x[1] + x[2];
@@ -40,6 +55,7 @@ std::vector<BenchCase> all_cases(bool small) {
   const int64_t area = shrink * shrink;
   const Shape square{n, n};
   const Shape odd{n - 191, n + 5};  // No axis is a multiple of a vector or of a tile.
+  const int64_t vector = (1 << 22) / area;
   const Shape half{n / 2, n / 2};
 
   const Slice some{.step = -509};
@@ -97,6 +113,19 @@ std::vector<BenchCase> all_cases(bool small) {
     {"var, axis 1", {square}, [](const Inputs& x) { return var(x[0], 1); }, {rows}, rows},
     {"float16 add", {square, square}, added, {rows, rows}, rows, false, float16},
     {"float16 softmax", {square}, row_softmax, {rows}, rows, false, float16},
+    {"float64 add", {square, square}, added, {rows, rows}, rows, false, float64},
+    {"float64 exp", {square}, [](const Inputs& x) { return exp(x[0]); }, {rows}, rows, false, float64},
+    {"float64 matmul", {half, half}, product, {rows, columns}, corners, true, float64},
+    {"cumulative sum", {vector}, running_sum},
+    {"cumulative sum, odd", {vector + 1001}, running_sum},
+    {"cumulative sum, rows", {square}, running_sum, {rows}, rows},
+    {"cumulative sum, axis 0", {square}, [](const Inputs& x) { return cumulative_sum(x[0], 0); }, {columns}, columns},
+    {"sort", {vector}, sorted},
+    {"sort, rows", {{n / 2, 1000}}, sorted, {rows}, rows},
+    {"take rows", {{32768 / area, 1024}}, [](const Inputs& x) { return take(x[0], scrambled(x[0]), 0); }, {columns}, columns},
+    {"take elements", {vector}, [](const Inputs& x) { return take(x[0], scrambled(x[0])); }},
+    {"mask", {vector}, [](const Inputs& x) { return gather(x[0], {x[0] > 0}); }},
+    {"scatter_add", {vector / 4}, histogram},
     {"float16 matmul", {half, half}, product, {rows, columns}, corners, true, float16},
   };
 }
@@ -104,8 +133,10 @@ std::vector<BenchCase> all_cases(bool small) {
 
 }  // namespace
 
-std::vector<BenchCase> select_cases(const BenchOptions& options) {
+std::vector<BenchCase> select_cases(const BenchOptions& options, Device device) {
   std::vector<BenchCase> cases = all_cases(options.small);
+  if (!device.info().has_float64)
+    std::erase_if(cases, [](const BenchCase& one) { return one.dtype == float64; });
   if (options.only.empty()) return cases;
   std::vector<BenchCase> selected{cases[0]};
   for (const std::string& part : options.only) {

@@ -1,5 +1,6 @@
 """Times the main cases of `wgtensor bench` in PyTorch on CUDA, by the same method."""
 
+import functools
 import statistics
 import time
 from collections.abc import Callable
@@ -8,12 +9,23 @@ import torch
 from torch.nn import functional
 
 SQUARE = (8192, 8192)
+VECTOR = 1 << 22
 
 
 def thousand_adds(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
     for _ in range(1000):
         a = a + b
     return a
+
+
+@functools.cache
+def scrambled(count: int) -> torch.Tensor:
+    return torch.arange(count, device="cuda") * 2654435761 % count
+
+
+def histogram(x: torch.Tensor) -> torch.Tensor:
+    """Unlike index_add_, this gives the same bits in every run."""
+    return x.new_zeros(1000).index_put_((scrambled(len(x)) % 1000,), x, accumulate=True)
 
 
 CASES: list[tuple[str, list[tuple[int, ...]], Callable[..., torch.Tensor]]] = [
@@ -58,6 +70,19 @@ CASES: list[tuple[str, list[tuple[int, ...]], Callable[..., torch.Tensor]]] = [
     ("var, axis 1", [SQUARE], lambda x: x.var(1)),
     ("float16 add", [SQUARE] * 2, torch.add),
     ("float16 softmax", [SQUARE], lambda x: x.softmax(-1)),
+    ("float64 add", [SQUARE] * 2, torch.add),
+    ("float64 exp", [SQUARE], torch.exp),
+    ("float64 matmul", [(4096, 4096)] * 2, torch.matmul),
+    ("cumulative sum", [(VECTOR,)], lambda x: x.cumsum(-1)),
+    ("cumulative sum, odd", [(VECTOR + 1001,)], lambda x: x.cumsum(-1)),
+    ("cumulative sum, rows", [SQUARE], lambda x: x.cumsum(-1)),
+    ("cumulative sum, axis 0", [SQUARE], lambda x: x.cumsum(0)),
+    ("sort", [(VECTOR,)], lambda x: x.sort(stable=True).values),
+    ("sort, rows", [(4096, 1000)], lambda x: x.sort(stable=True).values),
+    ("take rows", [(32768, 1024)], lambda x: x[scrambled(len(x))]),
+    ("take elements", [(VECTOR,)], lambda x: x[scrambled(len(x))]),
+    ("mask", [(VECTOR,)], lambda x: x[x > 0]),
+    ("scatter_add", [(VECTOR // 4,)], histogram),
     ("float16 matmul", [(4096, 4096)] * 2, torch.matmul),
 ]
 
@@ -81,7 +106,7 @@ def main() -> None:
     torch.backends.cuda.matmul.allow_tf32 = False
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
     for name, shapes, run in CASES:
-        dtype = torch.float16 if name.startswith("float16") else torch.float32
+        dtype = getattr(torch, name.split()[0]) if name.startswith("float") else torch.float32
         inputs = [(torch.rand(shape, device="cuda") * 2 - 1).to(dtype) for shape in shapes]
         print(f"{name:30} {milliseconds(run, inputs):9.3f}")
 

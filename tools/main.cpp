@@ -11,8 +11,7 @@ int main(int argc, char** argv) try {
   app.require_subcommand(1);
   CLI::App* info = app.add_subcommand("info", "List the devices, fastest first");
   CLI::App* bench = app.add_subcommand("bench", "Time operations, and check their results");
-  CLI::App* accuracy =
-      app.add_subcommand("accuracy", "Measure each float32 function's worst error");
+  CLI::App* accuracy = app.add_subcommand("accuracy", "Measure each function's worst error");
 
   Format format = Format::table;
   std::string device_name;

@@ -15,6 +15,7 @@ Json to_json(const DeviceInfo& info) {
             {"backend", info.backend},
             {"driver", info.driver},
             {"type", to_string(info.type)},
+            {"has_float64", info.has_float64},
             {"features", info.features}};
   if (info.type == DeviceType::host) return json;
   const Limits& limits = info.limits;
@@ -84,7 +85,7 @@ void report_devices(Format format) {
 }
 
 bool report_speed(Device device, const BenchOptions& options, Format format) {
-  const std::vector<BenchCase> cases = select_cases(options);
+  const std::vector<BenchCase> cases = select_cases(options, device);
   if (format == Format::table) {
     print_title(device.info());
     std::printf("%-30s %-28s %9s %9s %15s\n", "case", "shape", "ms", "rate", "of a copy");
@@ -106,19 +107,20 @@ bool report_speed(Device device, const BenchOptions& options, Format format) {
 bool report_accuracy(Device device, int64_t samples, Format format) {
   if (format == Format::table) {
     print_title(device.info());
-    std::printf("%-20s %9s  %s\n", "function", "worst ULP", "at");
+    std::printf("%-24s %9s  %s\n", "function", "worst ULP", "at");
   }
   Json rows = Json::array();
   bool passed = true;
-  for (const MathFunction& function : math_functions()) {
+  for (const MathFunction& function : math_functions(device)) {
     const WorstError worst = worst_error(function, device, samples);
     passed = passed && worst.ulps <= function.bound;
-    const std::string name = std::string(function.exact ? "exact " : "") + function.name;
+    const std::string name = function.name + std::string(", ") +
+                             std::string(function.exact ? "exact" : to_string(function.dtype));
     Json arguments{worst.a};
     if (function.pairing != Pairing::none) arguments.push_back(worst.b);
     rows.push_back({{"name", name}, {"worst_ulps", worst.ulps}, {"at", arguments}});
     if (format == Format::table) {
-      std::printf("%-20s %9.2f  %s\n", name.c_str(), worst.ulps, arguments.dump().c_str());
+      std::printf("%-24s %9.2f  %s\n", name.c_str(), worst.ulps, arguments.dump().c_str());
     }
   }
   if (format == Format::json) {

@@ -84,7 +84,7 @@ class Array {
     }
   }
 
-  /// The only element. An integer `Element` must be able to hold it.
+  /// The only element. `Element` must be able to hold it, though a float may round.
   template <Number Element>
   Element item() const {
     Element element{};

@@ -10,7 +10,7 @@ namespace wgt {
 /// One axis, several, or all of them. Negative axes count from the end.
 class Axes {
  public:
-  Axes() = default;
+  explicit Axes(std::nullopt_t /*all*/) {}
   template <std::integral T>
     requires(!std::same_as<T, bool>)
   Axes(T axis) : listed_(static_cast<int64_t>(axis)) {}
@@ -24,6 +24,6 @@ class Axes {
   std::optional<Dims> listed_;
 };
 
-inline const Axes all_axes;
+inline const Axes all_axes(std::nullopt);
 
 }  // namespace wgt

@@ -25,7 +25,7 @@ struct DeviceInfo {
   std::string backend;  ///< "Vulkan", "Metal", "D3D12", "other" or "host"
   std::string driver;
   DeviceType type = DeviceType::other;
-  bool has_float64 = false;  ///< Whether it can compute with float64 and complex128
+  bool has_float64 = false;           ///< Whether it can compute with float64 and complex128
   std::vector<std::string> features;  ///< The adapter's optional compute features
   Limits limits;
 };

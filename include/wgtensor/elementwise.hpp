@@ -14,7 +14,8 @@ Array subtract(const Operand& a, const Operand& b);
 Array multiply(const Operand& a, const Operand& b);
 /// True division: integers give float32.
 Array divide(const Operand& a, const Operand& b);
-/// Rounds the quotient down. An integer divided by zero gives 0.
+/// Rounds the quotient down. An integer divided by zero gives 0. With an infinity it is `a / b`,
+/// as the Array API standard asks and NumPy does not.
 Array floor_divide(const Operand& a, const Operand& b);
 /// Has the sign of `b`. An integer divided by zero leaves 0.
 Array remainder(const Operand& a, const Operand& b);

@@ -7,8 +7,10 @@
 namespace wgt {
 
 /// Unless `dtype` is given, integers and booleans give int64, or uint64 if they are unsigned.
-Array sum(const Array& x, const Axes& axes = all_axes, bool keepdims = false, std::optional<Dtype> dtype = {});
-Array prod(const Array& x, const Axes& axes = all_axes, bool keepdims = false, std::optional<Dtype> dtype = {});
+Array sum(const Array& x, const Axes& axes = all_axes, bool keepdims = false,
+          std::optional<Dtype> dtype = {});
+Array prod(const Array& x, const Axes& axes = all_axes, bool keepdims = false,
+           std::optional<Dtype> dtype = {});
 Array count_nonzero(const Array& x, const Axes& axes = all_axes, bool keepdims = false);
 
 /// NaN if any element is NaN. Reducing no elements is a `ShapeError`.
@@ -39,11 +41,13 @@ Array softmax(const Array& x, const Axes& axes = -1);
 Array log_softmax(const Array& x, const Axes& axes = -1);
 
 /// Running totals, in the dtype of `sum`. A vector needs no axis.
-Array cumulative_sum(const Array& x, std::optional<int64_t> axis = {}, std::optional<Dtype> dtype = {}, bool include_initial = false);
-Array cumulative_prod(const Array& x, std::optional<int64_t> axis = {}, std::optional<Dtype> dtype = {}, bool include_initial = false);
+Array cumulative_sum(const Array& x, std::optional<int64_t> axis = {},
+                     std::optional<Dtype> dtype = {}, bool include_initial = false);
+Array cumulative_prod(const Array& x, std::optional<int64_t> axis = {},
+                      std::optional<Dtype> dtype = {}, bool include_initial = false);
 
 /// The `n`-th differences of neighbours, after joining any items before and after.
-Array diff(const Array& x, int64_t axis = -1, int64_t n = 1, const std::optional<Operand>& prepend = {},
-           const std::optional<Operand>& append = {});
+Array diff(const Array& x, int64_t axis = -1, int64_t n = 1,
+           const std::optional<Operand>& prepend = {}, const std::optional<Operand>& append = {});
 
 }  // namespace wgt

@@ -58,6 +58,7 @@ bool parse_dtype(nb::handle object, Dtype& dtype) try {
 
 bool parse_dims(nb::handle object, Dims& dims) try {
   int64_t item = 0;
+  dims = {};
   if (!nb::isinstance<nb::tuple>(object) && !nb::isinstance<nb::list>(object) && parse_integer(object, item)) {
     dims = item;
     return true;

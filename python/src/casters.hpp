@@ -60,11 +60,11 @@ struct type_caster<wgt::Dims> {
 template <>
 struct type_caster<wgt::Axes> {
   NB_TYPE_CASTER(wgt::Axes, const_name("int | collections.abc.Sequence[int]"))
+  type_caster() : value(wgt::all_axes) {}
   bool from_python(handle source, uint32_t, cleanup_list*) noexcept {
     wgt::Dims listed;
-    if (source.is_none()) return true;
-    if (!wgt::python::parse_dims(source, listed)) return false;
-    value = listed;
+    if (!source.is_none() && !wgt::python::parse_dims(source, listed)) return false;
+    value = source.is_none() ? wgt::all_axes : listed;
     return true;
   }
 };

@@ -42,14 +42,23 @@ def _stack(items: Sequence[object], dtype: DTypeLike | None, device: Place) -> A
     return _core.stack([asarray(item, dtype, device=device) for item in items])
 
 
-def asarray(obj: object, /, dtype: DTypeLike | None = None, *, device: Place = None, copy: bool | None = None) -> Array:
+def asarray(
+    obj: object,
+    /,
+    dtype: DTypeLike | None = None,
+    *,
+    device: Place = None,
+    copy: bool | None = None,
+) -> Array:
     """An array from numbers, nested lists, a NumPy array, a buffer or a DLPack producer.
 
     Python's floats become float32, and anything with a dtype of its own keeps it.
     """
     if isinstance(obj, Array):
         wanted = obj.dtype if dtype is None else np.dtype(dtype)
-        stays = device is None or obj.device == (Device(device) if isinstance(device, str) else device)
+        stays = device is None or obj.device == (
+            Device(device) if isinstance(device, str) else device
+        )
         if stays and wanted == obj.dtype and not copy:
             return obj
         if copy is False:
@@ -71,7 +80,9 @@ def asarray(obj: object, /, dtype: DTypeLike | None = None, *, device: Place = N
         data = np.asarray(obj)
         # Narrowing first saves time on the bus, and rounds as the device would.
         narrows = dtype is not None and data.dtype.kind == "f" and np.dtype(dtype) == float32
-        return asarray(_upload(data.astype(float32, copy=False) if narrows else data, device), dtype)
+        return asarray(
+            _upload(data.astype(float32, copy=False) if narrows else data, device), dtype
+        )
     data = np.asarray(obj, dtype)
     if dtype is None and data.dtype in _DEFAULT_WIDTHS:
         if leaves and leaves <= {bool, int}:

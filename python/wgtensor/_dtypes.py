@@ -89,7 +89,9 @@ def can_cast(from_: Array | DTypeLike, to: DTypeLike, /) -> bool:
 def result_type(*arrays_and_dtypes: Array | DTypeLike | complex) -> Dtype:
     """The dtype in which arrays, dtypes and plain numbers meet."""
     numbers = [item for item in arrays_and_dtypes if isinstance(item, int | float | complex)]
-    dtypes = [dtype_of(item) for item in arrays_and_dtypes if not isinstance(item, int | float | complex)]
+    dtypes = [
+        dtype_of(item) for item in arrays_and_dtypes if not isinstance(item, int | float | complex)
+    ]
     if not dtypes:
         raise ValueError("result_type: it needs at least one array or dtype")
     return reduce(_core.promote_with_number, numbers, reduce(_core.promote, dtypes))

@@ -19,13 +19,23 @@ from ._dtypes import bfloat16, complex128
 
 PathName: TypeAlias = str | os.PathLike[str]
 
-_DAMAGE = (ValueError, TypeError, EOFError, AttributeError, zipfile.BadZipFile, zlib.error, safetensors.SafetensorError)
+_DAMAGE = (
+    ValueError,
+    TypeError,
+    EOFError,
+    AttributeError,
+    zipfile.BadZipFile,
+    zlib.error,
+    safetensors.SafetensorError,
+)
 
 
 def _read_npz(path: Path, device: Place) -> dict[str, Array]:
     with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
         # Archivers add folders and their own files.
-        names = [name for name in archive if not name.endswith("/") and not name.startswith("__MACOSX/")]
+        names = [
+            name for name in archive if not name.endswith("/") and not name.startswith("__MACOSX/")
+        ]
         return {name: asarray(archive[name], device=device) for name in names}
 
 
@@ -72,7 +82,9 @@ def save(path: PathName, data: Array | Mapping[str, Array], /) -> None:
     path = Path(path)
     formats = {".npz": (_write_npz, bfloat16), ".safetensors": (_write_safetensors, complex128)}
     if isinstance(data, Mapping) != (path.suffix in formats):
-        raise ValueError(f'save: cannot write "{path}": .npz and .safetensors take a mapping, and others one array')
+        raise ValueError(
+            f'save: cannot write "{path}": .npz and .safetensors take a mapping, and others one array'
+        )
     if not isinstance(data, Mapping):
         _core.save(str(path), asarray(data))
         return

@@ -77,7 +77,9 @@ def meshgrid(*arrays: Array, indexing: Literal["xy", "ij"] = "xy") -> tuple[Arra
     return tuple(_core.meshgrid(arrays, indexing == "xy"))
 
 
-def pad(x: Array, /, pad_width: ArrayLike, mode: str = "constant", *, constant_values: complex = 0) -> Array:
+def pad(
+    x: Array, /, pad_width: ArrayLike, mode: str = "constant", *, constant_values: complex = 0
+) -> Array:
     """Extends each axis as numpy.pad does: 'constant', 'edge', 'reflect', 'symmetric' or 'wrap'."""
     widths = np.broadcast_to(pad_width, (x.ndim, 2))
     return _core.pad(x, widths.tolist(), mode, constant_values)

@@ -33,7 +33,9 @@ class Info:
         """Opens every device."""
         return tuple(Device(str(position)) for position in range(len(_core.devices())))
 
-    def dtypes(self, *, device: Device | None = None, kind: str | tuple[str, ...] | None = None) -> dict[str, Dtype]:
+    def dtypes(
+        self, *, device: Device | None = None, kind: str | tuple[str, ...] | None = None
+    ) -> dict[str, Dtype]:
         """The standard's dtypes with which a device can compute."""
         left_out = [_dtypes.float16, _dtypes.bfloat16]
         if not (device or self.default_device()).info.has_float64:

@@ -15,7 +15,9 @@ from ._core import Array
 
 
 def _like(fill: Callable[..., Array]) -> Callable[..., Array]:
-    def make(x: Array, *value: complex, dtype: Any = None, shape: Any = None, **layout: Any) -> Array:
+    def make(
+        x: Array, *value: complex, dtype: Any = None, shape: Any = None, **layout: Any
+    ) -> Array:
         dtype = x.dtype if dtype is None else dtype
         return fill(x.shape if shape is None else shape, *value, dtype=dtype, device=x.device)
 
@@ -74,7 +76,13 @@ def _is_ours(kind: type) -> bool:
     return issubclass(kind, Array | np.ndarray)
 
 
-def call_function(x: Array, function: Callable[..., Any], types: tuple[type, ...], arguments: tuple[object, ...], keywords: dict[str, object]) -> Any:
+def call_function(
+    x: Array,
+    function: Callable[..., Any],
+    types: tuple[type, ...],
+    arguments: tuple[object, ...],
+    keywords: dict[str, object],
+) -> Any:
     counterpart = _counterpart(function.__name__) if function.__module__ == "numpy" else None
     if counterpart is None or not all(map(_is_ours, types)):
         return NotImplemented
@@ -87,7 +95,12 @@ def call_ufunc(x: Array, ufunc: np.ufunc, method: str, *inputs: object, **keywor
     if ufunc is np.add and method == "at" and isinstance(inputs[0], Array):
         arguments: Any = inputs
         return _core.scatter_add(*arguments)
-    counterpart = _counterpart(ufunc.__name__) if ufunc is getattr(np, ufunc.__name__, None) else None
+    counterpart = (
+        _counterpart(ufunc.__name__) if ufunc is getattr(np, ufunc.__name__, None) else None
+    )
+    dtype = keywords.pop("dtype", None)
     if counterpart is None or method != "__call__" or keywords:
         return NotImplemented
+    if dtype is not None:
+        return counterpart(*(asarray(one, dtype, device=x.device) for one in inputs))
     return counterpart(*(_on_device(one, x) for one in inputs))

@@ -76,8 +76,7 @@ Dtype result_type(Dtype a, Dtype b) {
   if (kind_of(a) < Kind::floating && kind_of(b) >= Kind::floating) return b;
   for (int i = 0; i < dtype_count; ++i) {
     const auto candidate = static_cast<Dtype>(i);
-    if (kind_of(candidate) == kind_of(b) && can_cast(a, candidate) &&
-        can_cast(b, candidate)) {
+    if (kind_of(candidate) == kind_of(b) && can_cast(a, candidate) && can_cast(b, candidate)) {
       return candidate;
     }
   }
@@ -86,7 +85,9 @@ Dtype result_type(Dtype a, Dtype b) {
 
 Dtype result_type(Dtype dtype, const Scalar& number) {
   const bool are_integers = is_integer(number.kind()) && is_integer(kind_of(dtype));
-  return are_integers || number.kind() <= kind_of(dtype) ? dtype : result_type(dtype, default_dtype(number));
+  return are_integers || number.kind() <= kind_of(dtype)
+             ? dtype
+             : result_type(dtype, default_dtype(number));
 }
 
 }  // namespace wgt

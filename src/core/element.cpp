@@ -65,11 +65,21 @@ class HalfFormat {
 
 /// Not through `real()`, which would round a large integer twice.
 float to_float(const Scalar& value) {
-  if (value.kind() >= Kind::floating || value.is_wide_integer()) return static_cast<float>(value.real());
+  if (value.kind() >= Kind::floating || value.is_wide_integer())
+    return static_cast<float>(value.real());
   if (value.kind() == Kind::signed_integer) {
     return static_cast<float>(static_cast<int64_t>(value.bits()));
   }
   return static_cast<float>(value.bits());
+}
+
+/// A double that rounds to a half type as the value itself does.
+double rounded_to_odd(const Scalar& value) {
+  if (value.kind() >= Kind::floating || value.is_wide_integer() || std::abs(value.real()) < 0x1p53)
+    return value.real();
+  const uint64_t size = value.real() < 0 ? -value.bits() : value.bits();
+  return std::copysign(static_cast<double>(size >> 11 | (size % 2048 != 0 ? 1 : 0)) * 2048,
+                       value.real());
 }
 
 uint64_t to_integer_bits(const Scalar& value, Dtype dtype) {
@@ -108,12 +118,7 @@ void write_element(Dtype dtype, const Scalar& value, std::byte* destination) {
   switch (dtype) {
     case bool_: store<uint8_t>(value.real() != 0 || value.imag() != 0 ? 1 : 0, destination); break;
     case float16:
-    case bfloat16: {
-      // Integers go through float32, as they do on the GPU.
-      const double real = value.kind() < Kind::floating ? to_float(value) : value.real();
-      store(HalfFormat(dtype).encode(real), destination);
-      break;
-    }
+    case bfloat16: store(HalfFormat(dtype).encode(rounded_to_odd(value)), destination); break;
     case float32: store(to_float(value), destination); break;
     case float64: store(value.real(), destination); break;
     case complex64:

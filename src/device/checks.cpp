@@ -25,7 +25,8 @@ void request_outcomes(const Checks& checks, graph::Backend& backend) {
                        check->is_known = true;
                        check->failure = error || *index == INT64_MIN
                                             ? error
-                                            : std::make_exception_ptr(IndexError(text(check->complaint, *index)));
+                                            : std::make_exception_ptr(
+                                                  IndexError(text(check->complaint, *index)));
                      });
     check->offender.reset();
   }

@@ -16,24 +16,6 @@ using graph::NodeKind;
 using graph::NodePtr;
 
 constexpr size_t max_unrequested_checks = 32;
-constexpr size_t max_small_download = 64 << 10;
-
-bool is_pending(const std::weak_ptr<Node>& node) {
-  const NodePtr alive = node.lock();
-  return alive && !alive->is_stored();
-}
-
-void note_small_reader(const NodePtr& reader) {
-  for (const Edge& edge : reader->inputs) {
-    if (reader->size >= edge.node->size) continue;
-    std::vector<std::weak_ptr<Node>>& readers = edge.node->small_readers;
-    if (readers.size() == readers.capacity()) {
-      std::erase_if(readers, std::not_fn(is_pending));
-      readers.reserve(2 * readers.size());
-    }
-    readers.push_back(reader);
-  }
-}
 
 /// Whether only this write needs the value, and each of its elements reads just the one it
 /// replaces.
@@ -64,7 +46,7 @@ Counters Context::counters() {
 
 Array Context::record(NodePtr node, Layout layout) {
   const auto locked = lock();
-  note_small_reader(node);
+  small_results_.note(node);
   for (const Edge& edge : node->inputs) inherit_checks(*node, *edge.node);
   if (track_backlog(node)) evaluate_locked({&node, 1});
   return {std::make_shared<Cell>(std::move(node), *this), std::move(layout)};
@@ -73,6 +55,7 @@ Array Context::record(NodePtr node, Layout layout) {
 NodePtr Context::upload(std::span<const std::byte> bytes, Dtype dtype, const Shape& shape) {
   auto node = std::make_shared<Node>(NodeKind::stored, dtype, shape);
   const auto locked = lock();
+  small_results_.store_if_memory_grew(*backend_);
   node->store(backend_->upload(bytes));
   return node;
 }
@@ -85,41 +68,39 @@ void Context::evaluate(std::span<const NodePtr> nodes) {
 void Context::evaluate_locked(std::span<const NodePtr> nodes) {
   if (std::ranges::all_of(nodes, &Node::is_stored)) return;
   backend_->evaluate(graph::Graph(nodes));
+  small_results_.store_if_memory_grew(*backend_);
 }
 
 // Whatever still needs the old values would force a copy of them all.
-void Context::store_small_readers(const Array& view, Edge& value) {
-  const NodePtr base = view.cell()->node();
-  const Node* exempt = updates_in_place(value, view) ? value.node.get() : nullptr;
-  std::vector<NodePtr> readers;
+void Context::store_small_readers(const Array& view, const NodePtr& base, Edge& value) {
   if (value.node == base) {
     value = {copy_of(value), dense_layout(value.layout.shape)};
-    readers.push_back(value.node);
+    evaluate_locked({&value.node, 1});
   }
-  for (const std::weak_ptr<Node>& noted : base->small_readers) {
-    NodePtr reader = noted.lock();
-    if (reader && reader.get() != exempt && reader->bytes() < base->bytes()) {
-      readers.push_back(std::move(reader));
-    }
-  }
-  evaluate_locked(readers);
+  const bool is_exempt = updates_in_place(value, view);
+  // The cell and the caller hold it too.
+  const auto known_users =
+      2 + (is_exempt ? std::ranges::count(value.node->inputs, base, &Edge::node) : 0);
+  if (base.use_count() == known_users) return;
+  small_results_.store_below(base->bytes(), is_exempt ? value.node.get() : nullptr, *backend_);
 }
 
 void Context::write(const Array& view, Edge value, std::optional<Edge> positions) {
   const auto locked = lock();
   Cell& cell = *view.cell();
   NodePtr current = cell.node();
-  auto update = std::make_shared<Node>(positions ? NodeKind::scatter : NodeKind::update, current->dtype, current->shape);
+  auto update = std::make_shared<Node>(positions ? NodeKind::scatter : NodeKind::update,
+                                       current->dtype, current->shape);
   inherit_checks(*update, *value.node);
   if (positions || view.size() < current->size) {
     inherit_checks(*update, *current);
-    store_small_readers(view, value);
+    store_small_readers(view, current, value);
   }
   update->places = {view.layout()};
   update->inputs.push_back({std::move(current), dense_layout(update->shape)});
   update->inputs.push_back(std::move(value));
   if (positions) update->inputs.push_back(std::move(*positions));
-    // The cell lets go of the old node first, so that the write can be in place.
+  // The cell lets go of the old node first, so that the write can be in place.
   cell.replace(update);
   try {
     evaluate_locked({&update, 1});
@@ -131,9 +112,11 @@ void Context::write(const Array& view, Edge value, std::optional<Edge> positions
 
 void Context::add_check(const Array& x, const Array& offender, std::string complaint) {
   const auto locked = lock();
-  const auto check = std::make_shared<graph::Check>(graph::Check{offender.cell()->node(), std::move(complaint)});
+  const auto check =
+      std::make_shared<graph::Check>(graph::Check{offender.cell()->node(), std::move(complaint)});
   x.cell()->node()->checks.push_back(check);
-  std::erase_if(unrequested_checks_, [](const auto& old) { return old.use_count() == 1 || !old->offender; });
+  std::erase_if(unrequested_checks_,
+                [](const auto& old) { return old.use_count() == 1 || !old->offender; });
   // In a loop that never reads, checks would pile up.
   if (unrequested_checks_.size() >= max_unrequested_checks) {
     request_outcomes(unrequested_checks_, *backend_);
@@ -190,42 +173,35 @@ void Context::start_download(const Array& x, Edge stored, std::span<std::byte> d
   }
   const Checks checks = x.cell()->node()->checks;
   request_outcomes(checks, *backend_);
-  backend_->download(std::move(stored.node), stored.layout.offset * itemsize(x.dtype()), destination,
+  backend_->download(std::move(stored.node), stored.layout.offset * itemsize(x.dtype()),
+                     destination,
                      [checks, done = std::move(done)](const std::exception_ptr& error) {
                        done(error ? error : first_failure(checks));
                      });
 }
 
+// Only the wait can be interrupted, since the copy writes to the caller's memory.
 void Context::download(const Array& x, std::span<std::byte> destination) {
-  struct Request {
-    std::vector<std::byte> bytes;
-    std::optional<std::exception_ptr> outcome;
-  };
-  // A read that is interrupted goes on, so it cannot use the caller's memory. A large one waits
-  // for the work first, and then copies without interruption.
-  const bool is_small = destination.size() <= max_small_download;
-  const auto request = std::make_shared<Request>(Request{std::vector<std::byte>(is_small ? destination.size() : 0)});
   Edge stored = stored_in_order(x);
-  if (!is_small) wait_for_submitted_work();
-  {
-    const auto locked = lock();
-    start_download(x, std::move(stored), is_small ? request->bytes : destination,
-                   [request](const std::exception_ptr& error) { request->outcome = error; });
-    if (!is_small) backend_->poll(true);
-  }
-  wait_until([&] { return request->outcome.has_value(); });
-  if (const std::exception_ptr error = request->outcome.value_or(nullptr)) std::rethrow_exception(error);
-  std::ranges::copy(request->bytes, destination.begin());
+  wait_for_submitted_work();
+  const auto locked = lock();
+  std::exception_ptr failure;
+  start_download(x, std::move(stored), destination,
+                 [&](const std::exception_ptr& error) { failure = error; });
+  backend_->poll(true);
+  if (failure) std::rethrow_exception(failure);
 }
 
 void Context::download_async(const Array& x, Array::DownloadCallback done) {
+  if (!done) throw ValueError("download_async: the callback is empty");
   const auto bytes = std::make_shared<std::vector<std::byte>>(x.nbytes());
   Edge stored = stored_in_order(x);
   const auto locked = lock();
-  start_download(x, std::move(stored), *bytes, [this, bytes, done = std::move(done)](const std::exception_ptr& error) {
-    if (error) bytes->clear();
-    finished_downloads_.emplace_back([=] { done(std::move(*bytes), error); });
-  });
+  start_download(x, std::move(stored), *bytes,
+                 [this, bytes, done = std::move(done)](const std::exception_ptr& error) {
+                   if (error) bytes->clear();
+                   finished_downloads_.emplace_back([=] { done(std::move(*bytes), error); });
+                 });
   backend_->poll(false);
 }
 
@@ -239,7 +215,7 @@ void Context::poll(bool wait) {
     failure = std::current_exception();
   }
   auto locked = lock();
-// One at a time and unlocked, since a callback may throw or use the device.
+  // One at a time and unlocked, since a callback may throw or use the device.
   while (!finished_downloads_.empty()) {
     const std::function<void()> callback = std::move(finished_downloads_.front());
     finished_downloads_.pop_front();

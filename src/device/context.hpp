@@ -7,6 +7,7 @@
 
 #include "device/cell.hpp"
 #include "device/checks.hpp"
+#include "device/small_results.hpp"
 #include "wgtensor/array.hpp"
 
 namespace wgt::device {
@@ -27,11 +28,11 @@ class Context {
 
   void evaluate(std::span<const graph::NodePtr> nodes);
 
-    /// Stores `value`, which has the view's dtype, in the elements of a view of its shape. With
+  /// Stores `value`, which has the view's dtype, in the elements of a view of its shape. With
   /// `positions`, it goes to those elements of a dense vector: see `NodeKind::scatter`.
   void write(const Array& view, graph::Edge value, std::optional<graph::Edge> positions = {});
 
-void download(const Array& x, std::span<std::byte> destination);
+  void download(const Array& x, std::span<std::byte> destination);
   void download_async(const Array& x, Array::DownloadCallback done);
 
   /// Advances the device, and then runs the callbacks of finished downloads.
@@ -42,7 +43,7 @@ void download(const Array& x, std::span<std::byte> destination);
 
   void release_caches();
 
-    /// Makes reads of `x`, which nothing reads yet, and of its descendants fail if `offender` is an
+  /// Makes reads of `x`, which nothing reads yet, and of its descendants fail if `offender` is an
   /// index: see `graph::Check`.
   void add_check(const Array& x, const Array& offender, std::string complaint);
 
@@ -54,7 +55,7 @@ void download(const Array& x, std::span<std::byte> destination);
  private:
   std::unique_lock<std::mutex> lock();
   void evaluate_locked(std::span<const graph::NodePtr> nodes);
-  void store_small_readers(const Array& view, graph::Edge& value);
+  void store_small_readers(const Array& view, const graph::NodePtr& base, graph::Edge& value);
   graph::Edge stored_in_order(const Array& x);
   void start_download(const Array& x, graph::Edge stored, std::span<std::byte> destination,
                       graph::Backend::Completion done);
@@ -63,9 +64,10 @@ void download(const Array& x, std::span<std::byte> destination);
   void wait_until(const std::function<bool()>& is_done);
   void wait_for_submitted_work();
 
-std::unique_ptr<graph::Backend> backend_;
+  std::unique_ptr<graph::Backend> backend_;
   std::mutex mutex_;
   std::deque<std::function<void()>> finished_downloads_;
+  SmallResults small_results_;
   Checks unrequested_checks_;
 };
 

@@ -71,13 +71,20 @@ size_t find_device(std::string_view name) {
 }
 
 /// Drivers can crash if they are unloaded while they work.
-void finish_work_at_exit() {
+void finish_work() {
+  const std::scoped_lock lock(registry().mutex);
   for (auto& [key, context] : registry().gpus) {
     try {
       context.finish_work();
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device has no work left.
     }
   }
+}
+
+/// A driver's static objects can die before an `atexit` handler runs, but not before this does.
+void finish_work_when_thread_ends() {
+  thread_local const std::unique_ptr<Registry, void (*)(Registry*)> guard(
+      &registry(), [](Registry*) { finish_work(); });
 }
 
 }  // namespace
@@ -94,7 +101,8 @@ Device Device::open(std::string_view name, LimitsMode limits) {
   if (!gpus.contains(key)) {
     gpus.try_emplace(
         key, gpu::make_backend(webgpu::open_port(adapter, key.second == LimitsMode::defaults)));
-    std::atexit(finish_work_at_exit);
+    std::atexit(finish_work);
+    finish_work_when_thread_ends();
   }
   return Device(gpus.at(key));
 }

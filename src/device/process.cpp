@@ -16,7 +16,8 @@ std::atomic<void (*)()> interrupt_check = nullptr;
 }  // namespace
 
 void device::claim_webgpu() {
-  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
+  [[maybe_unused]] static const int registered =
+      pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
   if (!is_forked) return;
   throw DeviceError(
       "a GPU cannot be used in a process that was forked after its parent used one; start it by "

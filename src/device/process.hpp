@@ -3,8 +3,8 @@
 // What devices must know of the process around them.
 namespace wgt::device {
 
-/// Call before WebGPU is touched. Throws `DeviceError` in a process that was forked after an earlier
-/// call, since a driver's threads and handles do not survive a fork.
+/// Call before WebGPU is touched. Throws `DeviceError` in a process that was forked after an
+/// earlier call, since a driver's threads and handles do not survive a fork.
 void claim_webgpu();
 
 /// Runs what `set_interrupt_check` was given.

@@ -78,8 +78,9 @@ class GpuBackend final : public graph::Backend {
   }
 
   std::function<bool()> fence() override {
- batch_.submit();
- return port_->fence(); }
+    batch_.submit();
+    return port_->fence();
+  }
 
   void release_caches() override {
     pool_.release();

@@ -13,7 +13,7 @@ double floored_remainder(Reals x) {
 }
 
 double floored_quotient(Reals x) {
-  if (x.b == 0) return x.a / x.b;
+  if (x.b == 0 || std::isinf(x.a) || std::isinf(x.b)) return x.a / x.b;
   const double rest = std::fmod(x.a, x.b);
   const bool wraps = rest != 0 && (rest < 0) != (x.b < 0);
   return std::copysign(std::nearbyint((x.a - rest) / x.b) - (wraps ? 1 : 0), x.a / x.b);

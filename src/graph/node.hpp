@@ -28,7 +28,7 @@ enum class NodeKind : uint8_t {
   matmul,       ///< Inputs are (batch..., rows, inner) and (batch..., inner, columns)
   assemble,     ///< Each input fills its place; together they cover the result
   update,       ///< The first input, with the second written to the one place
-  gather,  ///< The first input, a dense vector, at the uint32 positions in the second
+  gather,       ///< The first input, a dense vector, at the uint32 positions in the second
   scatter,  ///< The first input, with the second written to the one place, a dense vector, at the
             ///< uint32 positions in the third. They are distinct, and those outside are skipped.
   scan,  ///< The running `op` of the first input along the middle of three axes, after the second
@@ -57,7 +57,8 @@ struct Backlog {
 
 /// Whether indices were in range, which only the device can see.
 struct Check {
-  NodePtr offender;  ///< An int64 that is an index out of range, or INT64_MIN. Null once it is asked for.
+  NodePtr offender;       ///< An int64 that is an index out of range, or INT64_MIN. Null once it is
+                          ///< asked for.
   std::string complaint;  ///< With `{}` for that index
   bool is_known = false;
   std::exception_ptr failure;
@@ -95,8 +96,6 @@ struct Node {
   std::unique_ptr<Storage> result;
   std::vector<std::shared_ptr<Check>> checks;  ///< What must hold for its result to be valid
   Backlog backlog;
-  /// Nodes smaller than this one that read it. A write stores them rather than copy the old values.
-  std::vector<std::weak_ptr<Node>> small_readers;
   bool was_fused = false;  ///< An evaluation computed it without storing it
   int visit = -1;          ///< Scratch for one traversal at a time
 };

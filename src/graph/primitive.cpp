@@ -194,7 +194,7 @@ constexpr std::array<Primitive, op_count> table{{
             .integer = [](Integers x) { return x.a; }}},
 
   {.op = Op::round, .name = "round", .arity = 1, .rule = Rule::same,
-   .wgsl = {.real = "finish_rounding(round(a), a)", .word = "a", .wide = "a"},
+   .wgsl = {.real = "finish_rounding(nearest_integer(a), a)", .word = "a", .wide = "a"},
    .host = {.real = [](Reals x) { return std::nearbyint(x.a); },
             .integer = [](Integers x) { return x.a; }}},
 
@@ -272,6 +272,17 @@ static_assert(has_one_row_per_op(), "the rows must follow the order of Op");
 const Primitive& primitive(Op op) { return table[static_cast<size_t>(op)]; }
 
 std::span<const Primitive> primitives() { return table; }
+
+int cost_of(Op op, Dtype dtype, bool exact) {
+  const Primitive& row = primitive(op);
+  // A loop takes some compilers far longer than its size suggests.
+  constexpr int loop_cost = 44;
+  const bool divides = op == Op::floor_divide || op == Op::remainder;
+  if (divides && (is_floating(dtype) || itemsize(dtype) > 4)) return loop_cost;
+  if (op == Op::pow && !is_floating(dtype)) return loop_cost;
+  if (exact && !row.wgsl.exact.empty()) return 3 * row.cost;
+  return dtype == float64 && row.cost > 2 ? row.cost + 8 : row.cost;
+}
 
 Scalar identity_of(Op op, Dtype dtype) {
   switch (op) {

@@ -75,7 +75,7 @@ enum class Rule : uint8_t {
   not_bool,    ///< Likewise, but booleans are refused
   numeric,     ///< Booleans become int8
   floating,    ///< Booleans and integers become float32
-  bits,  ///< Only booleans and integers
+  bits,        ///< Only booleans and integers
   comparison,  ///< The result is bool
   internal,    ///< The caller sets the dtypes
 };
@@ -87,7 +87,7 @@ struct WgslFormulas {
   std::string_view real;
   std::string_view word;
   std::string_view wide;
-  std::string_view exact;  ///< For floats in exact mode, between flushes of subnormals
+  std::string_view exact;    ///< For floats in exact mode, between flushes of subnormals
   std::string_view complex;  ///< Without one, `ops` composes the complex form from real ones
 };
 
@@ -128,6 +128,9 @@ struct Primitive {
 
 const Primitive& primitive(Op op);
 std::span<const Primitive> primitives();
+
+/// The size of a primitive's code for one result dtype and mode.
+int cost_of(Op op, Dtype dtype, bool exact);
 
 /// The value that leaves any other unchanged under add, multiply, minimum or maximum.
 Scalar identity_of(Op op, Dtype dtype);

@@ -1,5 +1,7 @@
 #include "host/backend.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <cstring>
 #include <new>
@@ -79,7 +81,9 @@ class HostBackend final : public graph::Backend {
   }
 
   void poll(bool /*wait*/) override {}
-  std::function<bool()> fence() override { return [] { return true; }; }
+  std::function<bool()> fence() override {
+    return [] { return true; };
+  }
   void release_caches() override { peak_bytes_ = live_bytes_; }
 
  private:
@@ -103,8 +107,7 @@ class HostBackend final : public graph::Backend {
     std::vector<View> inputs;
     inputs.reserve(node.inputs.size());
     for (const graph::Edge& edge : node.inputs) inputs.push_back(view_of(edge));
-    auto storage =
-        node.is_write() ? take_or_copy(node.inputs[0].node) : allocate(node.bytes());
+    auto storage = node.is_write() ? take_or_copy(node.inputs[0].node) : allocate(node.bytes());
     compute(node, inputs, data_of(*storage));
     node.store(std::move(storage));
   }
@@ -117,11 +120,12 @@ class HostBackend final : public graph::Backend {
 }  // namespace
 
 DeviceInfo device_info() {
+  const int64_t memory = int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
   return {.name = "host",
           .backend = "host",
           .type = DeviceType::host,
-.has_float64 = true,
-          .limits = {.max_buffer_bytes = PTRDIFF_MAX, .max_binding_bytes = PTRDIFF_MAX}};
+          .has_float64 = true,
+          .limits = {.max_buffer_bytes = memory, .max_binding_bytes = memory}};
 }
 
 std::unique_ptr<graph::Backend> make_backend() { return std::make_unique<HostBackend>(); }

@@ -18,7 +18,8 @@ void place(const View& source, const Layout& where, std::byte* result) {
 }
 
 void compute_elementwise(const Node& node, std::span<const View> inputs, std::byte* result) {
-  if (node.op == graph::Op::reinterpret || (node.op == graph::Op::cast && inputs[0].dtype == node.dtype)) {
+  if (node.op == graph::Op::reinterpret ||
+      (node.op == graph::Op::cast && inputs[0].dtype == node.dtype)) {
     place(inputs[0], dense_layout(node.shape), result);
     return;
   }
@@ -55,11 +56,14 @@ void compute_gather(const Node& node, const View& table, const View& positions, 
   Cursor cursor(positions.layout);
   for (int64_t i = 0; i < node.size; ++i) {
     const auto position = static_cast<int64_t>(std::min(positions.at(cursor.next()).bits(), last));
-    std::memcpy(result + i * item, table.data + (table.layout.offset + position * table.layout.strides[0]) * item, item);
+    std::memcpy(result + i * item,
+                table.data + (table.layout.offset + position * table.layout.strides[0]) * item,
+                item);
   }
 }
 
-void compute_scatter(const Node& node, const View& values, const View& positions, std::byte* result) {
+void compute_scatter(const Node& node, const View& values, const View& positions,
+                     std::byte* result) {
   const int item = itemsize(node.dtype);
   const Layout& place = node.places[0];
   Cursor value_cursor(values.layout);
@@ -67,7 +71,8 @@ void compute_scatter(const Node& node, const View& values, const View& positions
   for (int64_t left = element_count(values.layout.shape); left > 0; --left) {
     const auto position = static_cast<int64_t>(positions.at(position_cursor.next()).bits());
     const std::byte* value = values.data + value_cursor.next() * item;
-    if (position < place.shape[0]) std::memcpy(result + (place.offset + position) * item, value, item);
+    if (position < place.shape[0])
+      std::memcpy(result + (place.offset + position) * item, value, item);
   }
 }
 
@@ -89,7 +94,8 @@ void compute_scan(const Node& node, const View& terms, const View& start, std::b
 void compute_sort(const Node& node, const View& keys, std::byte* result) {
   place(keys, dense_layout(node.shape), result);
   auto* row = reinterpret_cast<uint64_t*>(result);
-  for (int64_t i = 0; i < node.shape[0]; ++i, row += node.shape[1]) std::sort(row, row + node.shape[1]);
+  for (int64_t i = 0; i < node.shape[0]; ++i, row += node.shape[1])
+    std::sort(row, row + node.shape[1]);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include "host/compute.hpp"
 #include "host/formula.hpp"
 #include "host/tree.hpp"
+#include "wgtensor/error.hpp"
 
 namespace wgt::host {
 namespace {
@@ -63,7 +64,7 @@ void multiply_matrices(const Arithmetic& arithmetic, const graph::Node& node, co
 }  // namespace
 
 void compute_matmul(const graph::Node& node, const View& left, const View& right,
-                    std::byte* result) {
+                    std::byte* result) try {
   if (is_floating(node.dtype) && node.dtype != float64 && !node.exact) {
     multiply_matrices(FloatArithmetic{}, node, left, right, result);
     return;
@@ -72,6 +73,8 @@ void compute_matmul(const graph::Node& node, const View& left, const View& right
   multiply_matrices(FormulaArithmetic{.multiply = {graph::Op::multiply, dtype, dtype, node.exact},
                                       .add = {graph::Op::add, dtype, dtype, node.exact}},
                     node, left, right, result);
+} catch (const std::bad_alloc&) {
+  throw MemoryError("matmul: the host has no room for a copy of the right factor");
 }
 
 }  // namespace wgt::host

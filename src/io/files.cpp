@@ -24,7 +24,8 @@ namespace fs = std::filesystem;
 
 void swap_byte_order(std::string& bytes, Dtype dtype) {
   const int width = itemsize(part_dtype(dtype));
-  for (auto number = bytes.begin(); number != bytes.end(); number += width) std::reverse(number, number + width);
+  for (auto number = bytes.begin(); number != bytes.end(); number += width)
+    std::reverse(number, number + width);
 }
 
 /// Otherwise a power cut could keep the rename and lose the data.
@@ -43,7 +44,8 @@ void write_and_rename(const fs::path& path, const std::function<void(const std::
   }
   // A rename would get around a file's protection.
   if (fs::exists(old) && access(path.c_str(), W_OK) != 0) throw_errno();
-  const fs::path target = fs::weakly_canonical(path);
+  fs::path target = path;
+  while (fs::is_symlink(target)) target = target.parent_path() / fs::read_symlink(target);
   const fs::path draft = target.parent_path() / text(".wgtensor-{}.tmp", std::random_device()());
   try {
     if (!std::ofstream(draft)) throw_errno();
@@ -61,7 +63,9 @@ void write_and_rename(const fs::path& path, const std::function<void(const std::
 }  // namespace
 
 void ByteSource::require(int64_t count, std::string_view what) const {
-  if (count > left_) throw FileError(text("it is cut short: {} takes {} bytes, and {} are left", what, count, left_));
+  if (count > left_)
+    throw FileError(
+        text("it is cut short: {} takes {} bytes, and {} are left", what, count, left_));
 }
 
 std::string ByteSource::read(int64_t count, std::string_view what) {
@@ -72,7 +76,8 @@ std::string ByteSource::read(int64_t count, std::string_view what) {
   return bytes;
 }
 
-Array ByteSource::read_array(Dtype dtype, const Shape& shape, Order order, bool is_big_endian, Device device) {
+Array ByteSource::read_array(Dtype dtype, const Shape& shape, Order order, bool is_big_endian,
+                             Device device) {
   check_shape("its header is wrong", shape);
   const int64_t bytes = element_count(shape) * itemsize(dtype);
   const std::string what = text("shape {} of {}", shape, dtype);
@@ -90,9 +95,12 @@ FileSource::FileSource(const std::string& path) : stream_(path, std::ios::binary
   if (error) throw FileError(error.message());
 }
 
-bool FileSource::fill(std::span<char> bytes) { return stream_.read(bytes.data(), std::ssize(bytes)).good(); }
+bool FileSource::fill(std::span<char> bytes) {
+  return stream_.read(bytes.data(), std::ssize(bytes)).good();
+}
 
-void explain_read(std::string_view operation, const std::string& path, const std::function<void()>& read) {
+void explain_read(std::string_view operation, const std::string& path,
+                  const std::function<void()>& read) {
   const auto explained = [&](const Error& error) {
     return FileError(text(R"({}: cannot read "{}": {})", operation, path, error.what()));
   };

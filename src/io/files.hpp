@@ -43,7 +43,8 @@ class FileSource final : public ByteSource {
 };
 
 /// Runs `read`, and puts the operation and the path in front of its complaints.
-void explain_read(std::string_view operation, const std::string& path, const std::function<void()>& read);
+void explain_read(std::string_view operation, const std::string& path,
+                  const std::function<void()>& read);
 
 /// The elements in row-major order.
 std::string bytes_of(const Array& x);

@@ -29,7 +29,7 @@ std::string cast_integer(Dtype from, Dtype to, const std::string& value) {
   return narrow(to, text("bitcast<{}>({}{})", register_type(to), value, is_wide(from) ? ".x" : ""));
 }
 
-/// For casts between a float and another dtype of which one has 64 bits.
+/// For casts from or to a float that the hardware lacks.
 std::string cast_in_software(Dtype from, Dtype to, const std::string& value) {
   const std::string real =
       is_floating(from)
@@ -37,7 +37,7 @@ std::string cast_in_software(Dtype from, Dtype to, const std::string& value) {
           : text("real_from_{}({})", is_signed(from) ? "i64" : "u64", widen(from, value));
   if (to == float64) return text("real_to_f64({})", real);
   if (is_floating(to)) {
-    const bool rounds_again = is_half(to) && from == float64;
+    const bool rounds_again = is_half(to);
     return narrow(to, text("real_to_f32({}, {})", real, rounds_again ? "true" : "false"));
   }
   const std::string integer =
@@ -50,7 +50,8 @@ std::string cast_real(Dtype from, Dtype to, const std::string& value) {
   if (from == to) return value;
   if (to == bool_) return text("u32({})", is_nonzero(from, value));
   if (!is_floating(from) && !is_floating(to)) return cast_integer(from, to, value);
-  if (is_wide(from) || is_wide(to)) return cast_in_software(from, to, value);
+  const bool would_round_twice = to == bfloat16 && (from == int32 || from == uint32);
+  if (is_wide(from) || is_wide(to) || would_round_twice) return cast_in_software(from, to, value);
   if (is_floating(to)) return narrow(to, text("f32({})", value));
   std::string word = text("saturate_to_{}({})", register_type(to), value);
   if (itemsize(to) == 4) return word;
@@ -107,12 +108,13 @@ std::string narrow(Dtype dtype, const std::string& value) {
 }
 
 std::string literal(Dtype dtype, const Scalar& number) {
-    std::array<uint64_t, 2> halves{};
-  std::memcpy(halves.data(), encode_element(is_half(dtype) ? float32 : dtype, number).data(), sizeof halves);
+  std::array<uint64_t, 2> halves{};
+  std::memcpy(halves.data(), encode_element(is_half(dtype) ? float32 : dtype, number).data(),
+              sizeof halves);
   const uint64_t bits = halves[0];
   if (dtype == complex128) return text("vec4u({}, {})", words(bits), words(halves[1]));
   if (is_wide(dtype)) return words(bits);
-// Unlike a `bitcast`, a call is not a constant expression, so it may be an infinity.
+  // Unlike a `bitcast`, a call is not a constant expression, so it may be an infinity.
   if (is_floating(dtype)) return text("from_bits({}u)", bits);
   return text("{}({})", register_type(dtype), convert(number, dtype));
 }
@@ -124,7 +126,8 @@ std::array<std::string, 2> parts_of(Dtype dtype, const std::string& value) {
 }
 
 std::string join_parts(Dtype dtype, const std::string& real, const std::string& imaginary) {
-  return text("{}({}, {})", bits_type(dtype), encode(part_dtype(dtype), real), encode(part_dtype(dtype), imaginary));
+  return text("{}({}, {})", bits_type(dtype), encode(part_dtype(dtype), real),
+              encode(part_dtype(dtype), imaginary));
 }
 
 std::string cast(Dtype from, Dtype to, const std::string& value) {
@@ -132,8 +135,9 @@ std::string cast(Dtype from, Dtype to, const std::string& value) {
   const auto convert_part = [&](const std::string& part) {
     return cast_real(part_dtype(from), part_dtype(to), part);
   };
-    if (kind_of(to) == Kind::complex) return join_parts(to, convert_part(real), convert_part(imaginary));
-if (kind_of(from) == Kind::complex && to == bool_) {
+  if (kind_of(to) == Kind::complex)
+    return join_parts(to, convert_part(real), convert_part(imaginary));
+  if (kind_of(from) == Kind::complex && to == bool_) {
     return text("{} | {}", convert_part(real), convert_part(imaginary));
   }
   return convert_part(real);

@@ -32,7 +32,8 @@ std::string table_formula(Op op, Dtype argument, bool exact) {
   const graph::WgslFormulas& wgsl = primitive(op).wgsl;
   if (flushes(op, argument, exact)) return text("flush({})", wgsl.exact);
   if (argument == complex64) return through_words(wgsl.complex, "bitcast<vec2f>", "bitcast<vec2u>");
-  if (argument == complex128) return through_words(in_float64(wgsl.complex), "to_doubles", "from_doubles");
+  if (argument == complex128)
+    return through_words(in_float64(wgsl.complex), "to_doubles", "from_doubles");
   if (argument == float64) {
     const bool compares = primitive(op).rule == graph::Rule::comparison;
     return through_words(in_float64(wgsl.real), "to_double", compares ? "" : "from_double");
@@ -73,7 +74,8 @@ std::vector<Dtype> argument_dtypes(const Step& step, const Value& value) {
 std::string operation_name(const Step& step, const Value& value) {
   const std::string name = text("{}{}_{}", value.exact ? "exact_" : "", primitive(value.op).name,
                                 step.values[value.arguments[0]].dtype);
-  return value.op == Op::cast || value.op == Op::reinterpret ? text("{}_to_{}", name, value.dtype) : name;
+  return value.op == Op::cast || value.op == Op::reinterpret ? text("{}_to_{}", name, value.dtype)
+                                                             : name;
 }
 
 std::string constant_bits(int index, Dtype dtype) {
@@ -105,8 +107,8 @@ std::string expression(const Step& step, int index) {
 }  // namespace
 
 std::string formula(Op op, Dtype argument, Dtype result, bool exact) {
-    const std::string value = rounded_formula(op, argument, result, exact);
-return exact && register_type(result) == "f32" ? text("canonical({})", value) : value;
+  const std::string value = rounded_formula(op, argument, result, exact);
+  return exact && register_type(result) == "f32" ? text("canonical({})", value) : value;
 }
 
 std::string formula_function(std::string_view name, Op op, const std::vector<Dtype>& arguments,

@@ -112,8 +112,10 @@ void KernelWriter::bind_input(int index) {
 // An index out of range is reported elsewhere. Here it only must not leave the table.
 void KernelWriter::write_look_up(const Access& table) {
   parameter(table.name + "_last", table.operand->table_length - 1);
-  code_ += text("fn look_up_{}(position: u32) -> {} {\n", table.name, bits_type(table.operand->dtype));
-  code_ += text("  let address = params.{}_origin + min(position, params.{}_last);\n", table.name, table.name);
+  code_ +=
+      text("fn look_up_{}(position: u32) -> {} {\n", table.name, bits_type(table.operand->dtype));
+  code_ += text("  let address = params.{}_origin + min(position, params.{}_last);\n", table.name,
+                table.name);
   code_ += text("  return {};\n}\n", load_expression(table));
 }
 
@@ -227,7 +229,8 @@ void KernelWriter::write_store(Role down, Role across) {
   code_ += text("alias Block = array<Known, {}>;\n\n", widths_.at(down) * width);
   const plan::Value& last = step_.values.back();
   const bool scatters = last.kind == plan::ValueKind::scatter;
-  code_ += value_function("result", step_, scatters ? last.arguments[0] : static_cast<int>(step_.values.size()) - 1);
+  code_ += value_function("result", step_,
+                          scatters ? last.arguments[0] : static_cast<int>(step_.values.size()) - 1);
   std::string guard = "i < down.valid && j < across.valid";
   std::string target = address("output", "i", "j");
   if (scatters) {
@@ -254,8 +257,8 @@ void KernelWriter::write_store(Role down, Role across) {
   const std::string body = text(
       "      if ({}) {\n        let address = {};\n"
       "        let bits = {};\n        {}\n      }\n",
-      guard, target,
-      vector_role ? text("array({})", join(elements, ", ")) : elements[0], store_statement());
+      guard, target, vector_role ? text("array({})", join(elements, ", ")) : elements[0],
+      store_statement());
   code_ += "fn store(base: Position, down: Span, across: Span, block: Block) {\n";
   code_ += unrolled(2, "i", stores(down), unrolled(4, "j", stores(across), body)) + "}\n\n";
 }

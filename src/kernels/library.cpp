@@ -13,8 +13,8 @@ namespace {
 
 using Declarations = std::map<std::string, std::string, std::less<>>;
 
-constexpr std::array library_files{"portable", "float", "elementary", "double",
-                                   "exact",    "integer", "storage",  "cast"};
+constexpr std::array library_files{"portable", "float",   "elementary", "double",
+                                   "exact",    "integer", "storage",    "cast"};
 
 std::string twin_name(std::string_view name) {
   if (name.ends_with("_f32")) name.remove_suffix(4);
@@ -54,7 +54,8 @@ Declarations read_library() {
   // All twins are named before any is written, since they call each other.
   std::vector<std::string> originals;
   for (const auto& [name, code] : declarations) {
-    if (takes_or_gives_floats(code) && !declarations.contains(twin_name(name))) originals.push_back(name);
+    if (takes_or_gives_floats(code) && !declarations.contains(twin_name(name)))
+      originals.push_back(name);
   }
   for (const std::string& name : originals) declarations[twin_name(name)];
   for (const std::string& name : originals) {

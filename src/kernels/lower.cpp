@@ -52,10 +52,10 @@ class Lowering {
  private:
   void check_size(int64_t bytes) const {
     if (bytes <= geometry_.buffer_bytes) return;
-    throw MemoryError(
-        text("an array of {} bytes is larger than this device's largest buffer, {} bytes; work in "
-             "pieces",
-             bytes, geometry_.buffer_bytes));
+    throw MemoryError(text(
+        "eval: an array of {} bytes is larger than this device's largest buffer, {} bytes; work in "
+        "pieces",
+        bytes, geometry_.buffer_bytes));
   }
 
   /// A new buffer that is dense over the listed axes, each element `copies` times.
@@ -79,11 +79,18 @@ class Lowering {
     if (!can_window(first_pass(step), geometry_.binding_bytes)) gather_rows(step);
     Step first = first_pass(step);
     if (!can_window(first, geometry_.binding_bytes)) {
-      throw MemoryError(text(
-          "rows of {} elements do not fit this device's largest binding, {} bytes; work in pieces",
-          step.count(Role::inner), geometry_.binding_bytes));
+      throw MemoryError(
+          text("eval: rows of {} elements do not fit this device's largest binding, {} bytes; work "
+               "in pieces",
+               step.count(Role::inner), geometry_.binding_bytes));
     }
-    if (first.part_length > 0) {
+    if (first.part_length > 0 && has_too_many_subtotals(first)) {
+      const Dims outer = outer_axes(step);
+      const Step rest = cut(step, static_cast<int>(std::ranges::max(
+                                      outer, {}, [&](int64_t axis) { return step.shape[axis]; })));
+      lower_step(step);
+      lower_step(rest);
+    } else if (first.part_length > 0) {
       lower_in_parts(std::move(first), std::move(step));
     } else if (kind_of_work(step) == ValueKind::sort) {
       lower_sort(step);
@@ -101,6 +108,15 @@ class Lowering {
       step.keep_only(step.totals()[0]);
     }
     return step;
+  }
+
+  /// Whether to take the rows in two halves, so that their subtotals fit one binding.
+  bool has_too_many_subtotals(const Step& first) const {
+    const int64_t rows =
+        first.count(Role::batch) * first.count(Role::row) * first.count(Role::column);
+    const int64_t bytes = rows * first.parts() * itemsize(first.values.back().dtype);
+    const auto halvings = static_cast<size_t>(bytes / geometry_.binding_bytes);
+    return rows > 1 && bytes > geometry_.binding_bytes && halvings < max_windows;
   }
 
   void lower_in_parts(Step first, Step rest) {
@@ -132,8 +148,10 @@ class Lowering {
     Step pass = whole;
     for (int64_t run = 1; run < length;) {
       const int64_t next_run = std::max(2 * run, sorted_tile);
-      pass.output = next_run >= length ? whole.output
-                                       : make_scratch(whole, joined(outer_axes(whole), whole.axes(Role::inner)), uint64);
+      pass.output =
+          next_run >= length
+              ? whole.output
+              : make_scratch(whole, joined(outer_axes(whole), whole.axes(Role::inner)), uint64);
       for (const Step& window : cut_into_windows(pass, geometry_.binding_bytes)) {
         launches_.push_back(launch_sort(window, geometry_, run));
       }
@@ -192,7 +210,7 @@ class Lowering {
 
   void launch(const Step& step) {
     for (const Step& window : cut_into_windows(step, geometry_.binding_bytes)) {
-            launches_.push_back(launch_window(window));
+      launches_.push_back(launch_window(window));
     }
   }
 
@@ -205,7 +223,7 @@ class Lowering {
     }
   }
 
-plan::Plan& plan_;
+  plan::Plan& plan_;
   const Geometry& geometry_;
   std::vector<Launch> launches_;
 };

@@ -19,6 +19,10 @@ constexpr int64_t enough_tiles = 200;
 constexpr int64_t enough_results = 1 << 19;
 constexpr int64_t least_span = 128;
 
+/// This bounds the error of a running sum, and keeps within the 65,535 turns after which lavapipe
+/// leaves a shader's loops.
+constexpr int64_t longest_span = 16384;
+
 /// The inner positions that workgroup memory holds at once.
 constexpr int64_t depth = 16;
 
@@ -78,10 +82,11 @@ std::string arithmetic(const Step& step) {
   const Dtype dtype = product_of(step).dtype;
   const bool is_double = dtype == float64;
   const std::string_view held = register_type(dtype);
-  const std::string alias =
-      text("alias Number = {};\n\n", is_double ? "f64" : held) +
-      text("fn to_number(x: {}) -> Number {\n  return {}(x);\n}\n\n", held, is_double ? "to_double" : "") +
-      text("fn from_number(x: Number) -> {} {\n  return {}(x);\n}\n\n", held, is_double ? "from_double" : "");
+  const std::string alias = text("alias Number = {};\n\n", is_double ? "f64" : held) +
+                            text("fn to_number(x: {}) -> Number {\n  return {}(x);\n}\n\n", held,
+                                 is_double ? "to_double" : "") +
+                            text("fn from_number(x: Number) -> {} {\n  return {}(x);\n}\n\n", held,
+                                 is_double ? "from_double" : "");
   if (!sums_in_tree(step)) {
     return text("{}fn multiply_add(a: Quad, b: Quad, c: Quad) -> Quad {\n  return {};\n}\n\n",
                 alias, is_floating(dtype) ? "fma(a, b, c)" : "a * b + c");
@@ -98,8 +103,8 @@ int64_t matmul_span(const Step& step) {
   const int64_t inner = step.count(Role::inner);
   const int64_t results =
       step.count(Role::batch) * step.count(Role::row) * step.count(Role::column);
-  if (results >= enough_results || inner < 2 * least_span) return inner;
-  return power_of_two_for(inner / (4 * enough_results / results), least_span, int64_t{1} << 30);
+  if (results >= enough_results || inner < 2 * least_span) return longest_span;
+  return power_of_two_for(inner / (4 * enough_results / results), least_span, longest_span);
 }
 
 Launch launch_matmul(const Step& step, const Geometry& geometry) {

@@ -12,9 +12,22 @@ constexpr int64_t radix = 8;
 int64_t runs_of(const RowTile& tile) { return tile.is_along ? tile.chunks : tile.width; }
 
 /// With all levels of the tree.
-int64_t shared_totals(const RowTile& tile) { return tile.threads * runs_of(tile) * radix / (radix - 1); }
+int64_t shared_totals(const RowTile& tile) {
+  return tile.threads * runs_of(tile) * radix / (radix - 1);
+}
 
-int64_t shared_bytes(const RowTile& tile, int total_bytes) { return shared_totals(tile) * 33 / 32 * total_bytes; }
+int64_t shared_bytes(const RowTile& tile, int total_bytes) {
+  return shared_totals(tile) * 33 / 32 * total_bytes;
+}
+
+/// Whether writing its expression out for many elements would make it slow to compile.
+bool is_costly(const Step& step) {
+  int cost = 0;
+  for (const plan::Value& value : step.values) {
+    if (value.kind == plan::ValueKind::apply) cost += cost_of(value.op, value.dtype, value.exact);
+  }
+  return cost > 15;
+}
 
 RowTile tile_along(const Step& step, int64_t length, const Geometry& geometry) {
   RowTile tile;
@@ -25,7 +38,11 @@ RowTile tile_along(const Step& step, int64_t length, const Geometry& geometry) {
   }
   const int64_t runs = power_of_two_for(ceil_div(length, tile.width), 1, INT32_MAX);
   tile.chunks = runs >= 64 ? radix : std::clamp<int64_t>(runs / 4, 1, 4);
-  if (step.is_resident()) tile.threads = std::max(runs / tile.chunks, usual_threads);
+  if (step.is_resident()) {
+    tile.threads = std::max(runs / tile.chunks, usual_threads);
+  } else if (is_costly(step)) {
+    tile.chunks = std::min<int64_t>(tile.chunks, 2);
+  }
   while (shared_bytes(tile, total_bytes(step)) > geometry.shared_bytes) tile.chunks /= 2;
   tile.lanes = std::min(runs / tile.chunks, tile.threads);
   return tile;

@@ -87,7 +87,8 @@ RowTile tile_across(const Step& step, int64_t length) {
 }
 
 KernelWriter start_row_kernel(const Step& step, const Geometry& geometry, const RowTile& tile) {
-  KernelWriter writer(step, geometry, {{Role::batch, tile.batch_width()}, {Role::inner, tile.inner_width()}});
+  KernelWriter writer(step, geometry,
+                      {{Role::batch, tile.batch_width()}, {Role::inner, tile.inner_width()}});
   writer.flag("is_along", tile.is_along);
   writer.count("threads", tile.threads);
   writer.count("lanes", tile.lanes);
@@ -99,7 +100,8 @@ KernelWriter start_row_kernel(const Step& step, const Geometry& geometry, const 
   for (int stage = 0; stage < std::ssize(totals); ++stage) {
     writer.code(stage_functions(step, stage, step.values[totals[stage]]));
   }
-  writer.write_fetch("fetch", Role::batch, Role::inner, static_cast<int>(step.values.size()) - 1, true);
+  writer.write_fetch("fetch", Role::batch, Role::inner, static_cast<int>(step.values.size()) - 1,
+                     true);
   writer.write_store(Role::batch, Role::inner);
   return writer;
 }

@@ -25,8 +25,8 @@ int total_bytes(const Step& step);
 /// The tile for rows that lie across memory. Its span may fall short of `length`.
 RowTile tile_across(const Step& step, int64_t length);
 
-/// Starts a kernel with the tile's constants, `fetch`, `store`, the type `Total`, and for each total
-/// `term_N(known)`, `identity_N()`, `combine_N(earlier, later)` and `finish_N(total)`.
+/// Starts a kernel with the tile's constants, `fetch`, `store`, the type `Total`, and for each
+/// total `term_N(known)`, `identity_N()`, `combine_N(earlier, later)` and `finish_N(total)`.
 KernelWriter start_row_kernel(const Step& step, const Geometry& geometry, const RowTile& tile);
 
 }  // namespace wgt::kernels

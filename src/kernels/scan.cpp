@@ -12,7 +12,8 @@ Launch launch_scan(const Step& step, const Geometry& geometry) {
     tile = {.lanes = ceil_div(runs, 2), .chunks = std::min<int64_t>(runs, 2)};
   }
   static_assert(2 * usual_threads * vector_width == graph::longest_scan);
-  return start_row_kernel(step, geometry, tile).finish({"scan"}, ceil_div(step.count(Role::batch), tile.rows()));
+  return start_row_kernel(step, geometry, tile)
+      .finish({"scan"}, ceil_div(step.count(Role::batch), tile.rows()));
 }
 
 }  // namespace wgt::kernels

@@ -14,7 +14,7 @@ using Lines = std::vector<std::string>;
 /// Replaces a loop's variable by a value, also at the end of a name: `term_stage` becomes `term_0`.
 std::string substitute(std::string_view line, std::string_view variable, int64_t value) {
   const std::string suffix = text("_{}", variable);
-    return replace_words(line, [&](std::string_view word) {
+  return replace_words(line, [&](std::string_view word) {
     if (word == variable) return text("{}u", value);
     if (!word.ends_with(suffix)) return std::string(word);
     return text("{}{}", word.substr(0, word.size() - variable.size()), value);

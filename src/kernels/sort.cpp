@@ -18,7 +18,8 @@ Launch launch_sort(const Step& step, const Geometry& geometry, int64_t sorted_ru
   writer.parameter("pitch", pitch);
   writer.parameter("row_tiles", row_tiles);
   writer.parameter("run", sorted_run);
-  return std::move(writer).finish({"sort"}, ceil_div(step.count(Role::batch), sorted_tile / pitch) * row_tiles);
+  return std::move(writer).finish(
+      {"sort"}, ceil_div(step.count(Role::batch), sorted_tile / pitch) * row_tiles);
 }
 
 }  // namespace wgt::kernels

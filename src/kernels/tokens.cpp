@@ -6,12 +6,15 @@
 namespace wgt::kernels {
 namespace {
 
-bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+bool is_word_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+}
 
 /// Removes and returns a word, a comment or one other character.
 std::string_view take_token(std::string_view& source) {
   size_t length = source.starts_with("//") ? std::min(source.find('\n'), source.size()) : 1;
-  while (length < source.size() && is_word_character(source[0]) && is_word_character(source[length])) {
+  while (length < source.size() && is_word_character(source[0]) &&
+         is_word_character(source[length])) {
     ++length;
   }
   const std::string_view token = source.substr(0, length);

@@ -4,6 +4,9 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "core/text.hpp"
+#include "wgtensor/error.hpp"
+
 namespace wgt::kernels {
 namespace {
 
@@ -67,7 +70,8 @@ std::optional<Dims> excess_by_axis(const Step& step, int64_t binding_bytes) {
   return excess;
 }
 
-/// Shortens `step` along an axis, and returns the rest.
+}  // namespace
+
 Step cut(Step& step, int axis) {
   const int64_t unit = granule(step, axis);
   const int64_t kept = ceil_div(step.shape[axis], unit) / 2 * unit;
@@ -80,8 +84,6 @@ Step cut(Step& step, int axis) {
   step.shape[axis] = kept;
   return rest;
 }
-
-}  // namespace
 
 // Half a binding is left for the other axes, so that windows stay few.
 bool can_window(const Step& step, const Operand& operand, int64_t binding_bytes) {
@@ -104,6 +106,12 @@ std::vector<Step> cut_into_windows(const Step& step, int64_t binding_bytes) {
         if (windows[i].shape[axis] <= granule(windows[i], axis)) (*excess)[axis] = -1;
       }
       const auto axis = static_cast<int>(std::ranges::max_element(*excess) - excess->begin());
+      if ((*excess)[axis] < 0 || windows.size() > max_windows) {
+        throw MemoryError(
+            text("eval: work of shape {} cannot be cut to fit the device's largest binding, {} "
+                 "bytes; work in pieces",
+                 step.shape, binding_bytes));
+      }
       windows.push_back(cut(windows[i], axis));
     }
   }

@@ -4,6 +4,12 @@
 
 namespace wgt::kernels {
 
+/// Work that needs more would take hours.
+inline constexpr size_t max_windows = 1 << 16;
+
+/// Shortens `step` to about half along an axis, and returns the rest.
+Step cut(Step& step, int axis);
+
 /// Whether windows can bring what the step reaches of an operand within a binding.
 bool can_window(const Step& step, const Operand& operand, int64_t binding_bytes);
 

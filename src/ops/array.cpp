@@ -1,5 +1,6 @@
 #include "wgtensor/array.hpp"
 
+#include <cmath>
 #include <map>
 
 #include "core/text.hpp"
@@ -55,7 +56,12 @@ void Array::read_item(Dtype target, std::byte* element) const {
   ElementBytes bytes{};
   download(std::span(bytes).first(itemsize(dtype())));
   const Scalar value = read_element(dtype(), bytes.data());
-  if (target != bool_) ops::check_fits("item", value, target);
+  const double held = convert(value, target).real();
+  const bool is_lost = is_integer(kind_of(target)) ? held != value.real()
+                                                   : std::isinf(held) != std::isinf(value.real());
+  if (target != bool_ && (is_lost || !fits(value, target))) {
+    throw ValueError(text("item: {} does not fit in {}; use astype first", value, target));
+  }
   write_element(target, value, element);
 }
 

@@ -83,7 +83,9 @@ Array log_of_size(const Parts& z) {
   return where(has_infinity(z), INFINITY, log(major) + 0.5 * log1p(square(ratio)));
 }
 
-Parts logarithm(const Parts& z, double factor = 1) { return {log_of_size(z) * factor, atan2(z.im, z.re) * factor}; }
+Parts logarithm(const Parts& z, double factor = 1) {
+  return {log_of_size(z) * factor, atan2(z.im, z.re) * factor};
+}
 
 Parts logarithm_of_one_plus(const Parts& z) {
   const Parts whole = logarithm({z.re + 1, z.im});
@@ -121,7 +123,8 @@ Parts hyperbolic_tangent(const Parts& z) {
   const Array divisor = 1 + secant_squared * square(s);
   const Array is_far = abs(z.re) > 20 && (isinf(z.re) || isfinite(z.im));
   const Array far_im = where(isinf(z.re), 0, 4 * t / secant_squared * exp(-2 * abs(z.re)));
-  const Array re = where(is_far, copysign(1, z.re), secant_squared * sqrt(1 + square(s)) * s / divisor);
+  const Array re =
+      where(is_far, copysign(1, z.re), secant_squared * sqrt(1 + square(s)) * s / divisor);
   return {where(z.re == 0, z.re, re), where(z.im == 0, z.im, where(is_far, far_im, t / divisor))};
 }
 
@@ -130,7 +133,8 @@ Parts arc(const Parts& z, bool is_sine) {
   const Parts p = square_root({1 - z.re, -z.im});
   const Parts q = square_root({1 + z.re, z.im});
   const Array is_large = larger_part(z) > large || has_infinity(z);
-  const Array im = copysign(where(is_large, log_of_size(z) + ln2, asinh(p.re * q.im - p.im * q.re)), z.im);
+  const Array im =
+      copysign(where(is_large, log_of_size(z) + ln2, asinh(p.re * q.im - p.im * q.re)), z.im);
   if (is_sine) {
     const Array across = where(is_large, abs(z.im), p.re * q.re - p.im * q.im);
     return {where(z.re == 0, z.re, atan2(z.re, across)), im};

@@ -137,7 +137,8 @@ Array arange(const Scalar& start, const Scalar& stop, const Scalar& step,
     throw DtypeError(text("arange: a range of {} needs integer bounds and step", chosen));
   const int64_t length = checked_length(std::ceil((stop.real() - start.real()) / step.real()));
   const Array positions = iota(length, std::in_range<uint32_t>(length) ? uint32 : int64, device);
-  return astype(as(positions, result_type(part_dtype(chosen), float32)) * step.real() + start.real(), chosen);
+  return astype(
+      as(positions, result_type(part_dtype(chosen), float32)) * step.real() + start.real(), chosen);
 }
 
 Array arange(const Scalar& stop, std::optional<Dtype> dtype, Device device) {
@@ -151,9 +152,11 @@ Array eye(int64_t rows, std::optional<int64_t> columns, int64_t k, Dtype dtype, 
   return astype(diagonal == iota(shape[1], int64, device), dtype);
 }
 
-Array linspace(const Scalar& start, const Scalar& stop, int64_t count, bool endpoint, std::optional<Dtype> dtype, Device device) {
+Array linspace(const Scalar& start, const Scalar& stop, int64_t count, bool endpoint,
+               std::optional<Dtype> dtype, Device device) {
   check_shape("linspace", count);
-  const Dtype chosen = dtype.value_or(std::max(start.kind(), stop.kind()) == Kind::complex ? complex64 : float32);
+  const Dtype chosen =
+      dtype.value_or(std::max(start.kind(), stop.kind()) == Kind::complex ? complex64 : float32);
   const Dtype working = result_type(part_dtype(chosen), float32);
   check_arithmetic("linspace", working, device);
   for (const Scalar& end : {start, stop}) check_fits("linspace", end, chosen);

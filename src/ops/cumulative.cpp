@@ -19,13 +19,15 @@ Array with_size(const Array& item, const Array& x, int axis, int64_t size) {
 
 Array cumulative(std::string_view operation, Op op, const Array& x, std::optional<int64_t> axis,
                  std::optional<Dtype> dtype, bool include_initial) {
-  if (!axis && x.ndim() > 1) throw ValueError(text("{}: shape {} needs an axis", operation, x.shape()));
+  if (!axis && x.ndim() > 1)
+    throw ValueError(text("{}: shape {} needs an axis", operation, x.shape()));
   const Array terms = x.ndim() == 0 ? reshape(x, 1) : x;
   const int position = normalize_axis(operation, axis.value_or(0), terms.ndim());
   const Dtype result = dtype.value_or(dtype_of_sum(x.dtype()));
   check_arithmetic(operation, result, x.device());
   if (is_floating(result)) check_not_exact(operation);
-  Array totals = as(scan(op, as(as(terms, result), graph::accumulator_of(result, false)), position), result);
+  Array totals =
+      as(scan(op, as(as(terms, result), graph::accumulator_of(result, false)), position), result);
   if (!include_initial) return totals;
   const Array initial = constant({}, op == Op::multiply, result, x.device());
   return concat({with_size(initial, totals, position, 1), totals}, position);
@@ -33,15 +35,18 @@ Array cumulative(std::string_view operation, Op op, const Array& x, std::optiona
 
 }  // namespace
 
-Array cumulative_sum(const Array& x, std::optional<int64_t> axis, std::optional<Dtype> dtype, bool include_initial) {
+Array cumulative_sum(const Array& x, std::optional<int64_t> axis, std::optional<Dtype> dtype,
+                     bool include_initial) {
   return cumulative("cumulative_sum", Op::add, x, axis, dtype, include_initial);
 }
 
-Array cumulative_prod(const Array& x, std::optional<int64_t> axis, std::optional<Dtype> dtype, bool include_initial) {
+Array cumulative_prod(const Array& x, std::optional<int64_t> axis, std::optional<Dtype> dtype,
+                      bool include_initial) {
   return cumulative("cumulative_prod", Op::multiply, x, axis, dtype, include_initial);
 }
 
-Array diff(const Array& x, int64_t axis, int64_t n, const std::optional<Operand>& prepend, const std::optional<Operand>& append) {
+Array diff(const Array& x, int64_t axis, int64_t n, const std::optional<Operand>& prepend,
+           const std::optional<Operand>& append) {
   const int position = normalize_axis("diff", axis, x.ndim());
   if (n < 0) throw ValueError(text("diff: the order {} is negative", n));
   const auto end_piece = [&](const Operand& given) {

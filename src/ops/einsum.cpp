@@ -29,7 +29,8 @@ Dims labels_where(const Dims& labels, Predicate predicate) {
 
 Dims axes_of(const Dims& labels, const Term& term) {
   Dims axes;
-  for (const int64_t label : labels) axes.push_back(std::ranges::find(term.labels, label) - term.labels.begin());
+  for (const int64_t label : labels)
+    axes.push_back(std::ranges::find(term.labels, label) - term.labels.begin());
   return axes;
 }
 
@@ -58,16 +59,18 @@ class Contraction {
     const size_t arrow = subscripts.find("->");
     std::string inputs = subscripts.substr(0, arrow) + ",";
     if (std::ranges::count(inputs, ',') != std::ssize(operands)) {
-      throw ValueError(text(R"(einsum: "{}" does not describe {} operands)", subscripts, operands.size()));
+      throw ValueError(
+          text(R"(einsum: "{}" does not describe {} operands)", subscripts, operands.size()));
     }
     Dtype dtype = operands[0].dtype();
-    for (const Array& x : operands) dtype = result_type(dtype, x.dtype());
+    for (const Array& x : operands) dtype = promote("einsum", dtype, x.dtype());
     for (const Array& x : operands) {
       check_same_device("einsum", operands[0], x);
       add_term(as(x, dtype), inputs.substr(0, inputs.find(',')));
       inputs.erase(0, inputs.find(',') + 1);
     }
-    read_output(arrow == std::string::npos ? std::nullopt : std::optional(subscripts.substr(arrow + 2)));
+    read_output(arrow == std::string::npos ? std::nullopt
+                                           : std::optional(subscripts.substr(arrow + 2)));
   }
 
   Array evaluate() {
@@ -88,7 +91,8 @@ class Contraction {
     }
     // A repeated label takes a diagonal.
     Term term{x, labels_where(labels, [](int64_t) { return true; })};
-    Layout layout{Shape::filled(term.labels.size(), -1), Strides::filled(term.labels.size(), 0), x.layout().offset};
+    Layout layout{Shape::filled(term.labels.size(), -1), Strides::filled(term.labels.size(), 0),
+                  x.layout().offset};
     const Dims places = axes_of(labels, term);
     for (int axis = 0; axis < x.ndim(); ++axis) {
       const int64_t size = x.shape()[axis];
@@ -96,7 +100,8 @@ class Contraction {
       if (known == 1) known = size;
       const int64_t own = layout.shape[places[axis]];
       if ((size != known && size != 1) || (own >= 0 && own != size)) {
-        throw ShapeError(text(R"(einsum: axis {} of shape {}, "{}", should have size {})", axis, x.shape(), subscript, own >= 0 ? own : known));
+        throw ShapeError(text(R"(einsum: axis {} of shape {}, "{}", should have size {})", axis,
+                              x.shape(), subscript, own >= 0 ? own : known));
       }
       layout.shape[places[axis]] = size;
       layout.strides[places[axis]] += x.strides()[axis];
@@ -107,7 +112,8 @@ class Contraction {
   }
 
   void read_output(const std::optional<std::string>& subscript) {
-    const auto ellipsis_axes = std::ranges::count_if(sizes_, [](const auto& entry) { return entry.first < 0; });
+    const auto ellipsis_axes =
+        std::ranges::count_if(sizes_, [](const auto& entry) { return entry.first < 0; });
     if (!subscript) {
       for (const auto& [label, count] : occurrences_) {
         if (label < 0 || count == 1) output_.push_back(label);
@@ -116,7 +122,8 @@ class Contraction {
     }
     output_ = parse_labels(*subscript, ellipsis_axes);
     if (output_ != labels_where(output_, [&](int64_t label) { return sizes_.contains(label); })) {
-      throw ValueError(text(R"(einsum: the output "{}" repeats a label, or has one that no input has)", *subscript));
+      throw ValueError(text(
+          R"(einsum: the output "{}" repeats a label, or has one that no input has)", *subscript));
     }
   }
 
@@ -147,9 +154,11 @@ class Contraction {
       for (size_t first = 0; first < second; ++first) {
         const Dims both = joined(terms_[first].labels, terms_[second].labels);
         const Dims needed = needed_outside(first, second);
-        const double kept = size_of(labels_where(both, [&](int64_t label) { return contains(needed, label); }));
+        const double kept =
+            size_of(labels_where(both, [&](int64_t label) { return contains(needed, label); }));
         const double growth = kept - size_of(terms_[first].labels) - size_of(terms_[second].labels);
-        pairs.try_emplace({growth, size_of(labels_where(both, [](int64_t) { return true; }))}, first, second);
+        pairs.try_emplace({growth, size_of(labels_where(both, [](int64_t) { return true; }))},
+                          first, second);
       }
     }
     return pairs.begin()->second;
@@ -158,7 +167,8 @@ class Contraction {
   /// The term at its full shape, summed over the labels that nothing else needs.
   Term summed(const Term& term, const Dims& needed) const {
     const Array whole = broadcast_to(term.array, shape_of(term.labels));
-    const Dims lone = labels_where(term.labels, [&](int64_t label) { return !contains(needed, label); });
+    const Dims lone =
+        labels_where(term.labels, [&](int64_t label) { return !contains(needed, label); });
     if (lone.empty()) return {whole, term.labels};
     return {sum(whole, axes_of(lone, term), false, whole.dtype()),
             labels_where(term.labels, [&](int64_t label) { return contains(needed, label); })};
@@ -172,14 +182,20 @@ class Contraction {
     };
     const Dims batch = shared(true);
     const Dims inner = shared(false);
-    const Dims rows = labels_where(a.labels, [&](int64_t label) { return !contains(b.labels, label); });
-    const Dims columns = labels_where(b.labels, [&](int64_t label) { return !contains(a.labels, label); });
+    const Dims rows =
+        labels_where(a.labels, [&](int64_t label) { return !contains(b.labels, label); });
+    const Dims columns =
+        labels_where(b.labels, [&](int64_t label) { return !contains(a.labels, label); });
     const auto matrices = [&](const Term& term, const Dims& down, const Dims& across) {
-      const Array arranged = permute_dims(term.array, axes_of(joined(joined(batch, down), across), term));
-      return reshape(arranged, joined(shape_of(batch), {element_count(shape_of(down)), element_count(shape_of(across))}));
+      const Array arranged =
+          permute_dims(term.array, axes_of(joined(joined(batch, down), across), term));
+      return reshape(arranged, joined(shape_of(batch), {element_count(shape_of(down)),
+                                                        element_count(shape_of(across))}));
     };
     const Dims labels = joined(joined(batch, rows), columns);
-    return {reshape(matmul(matrices(a, rows, inner), matrices(b, inner, columns)), shape_of(labels)), labels};
+    return {
+        reshape(matmul(matrices(a, rows, inner), matrices(b, inner, columns)), shape_of(labels)),
+        labels};
   }
 
   std::vector<Term> terms_;

@@ -18,11 +18,18 @@ namespace {
 
 Array apply(Op op, Operands operands) { return elementwise(primitive(op).name, op, operands); }
 
+Array swapped(std::string_view operation, Op op, const Operand& a, const Operand& b) {
+  common_shape(operation, {a, b});  // So that an error lists the shapes in the caller's order.
+  return elementwise(operation, op, {b, a});
+}
+
 bool is_complex(const Array& x) { return kind_of(x.dtype()) == Kind::complex; }
 
 /// A float's bits as a signed integer.
 Array bits_of(const Array& x) {
-  return reinterpret(x, itemsize(x.dtype()) == 2 ? int16 : itemsize(x.dtype()) == 4 ? int32 : int64);
+  return reinterpret(x, itemsize(x.dtype()) == 2   ? int16
+                        : itemsize(x.dtype()) == 4 ? int32
+                                                   : int64);
 }
 
 Array shift(Op op, const Operand& a, const Operand& count) {
@@ -52,8 +59,11 @@ Array logical(std::string_view operation, Op op, const Operand& a, const Operand
 /// Compares the size of each float with infinity. No integer comes near it.
 Array compare_with_infinity(std::string_view operation, Op op, const Array& x) {
   if (is_complex(x)) {
-    const auto compare = [&](const Array& part) { return elementwise(operation, op, {abs(part), highest_value(float32)}); };
-    return op == Op::less ? compare(real(x)) && compare(imag(x)) : compare(real(x)) || compare(imag(x));
+    const auto compare = [&](const Array& part) {
+      return elementwise(operation, op, {abs(part), highest_value(float32)});
+    };
+    return op == Op::less ? compare(real(x)) && compare(imag(x))
+                          : compare(real(x)) || compare(imag(x));
   }
   if (!is_floating(x.dtype())) return constant(x.shape(), op == Op::less, bool_, x.device());
   return elementwise(operation, op, {abs(x), highest_value(float32)});
@@ -80,8 +90,9 @@ Array pow(const Operand& a, const Operand& b) {
   if (kind_of(dtype) < Kind::floating && b.scalar().real() < 0) {
     throw ValueError(text("pow: {} has no power {}; use astype(float32)", dtype, b.scalar()));
   }
-    const double exponent = b.scalar().real();
-  const bool is_small_and_whole = fits(b.scalar(), int8) && exponent >= 1 && exponent == std::trunc(exponent);
+  const double exponent = b.scalar().real();
+  const bool is_small_and_whole =
+      fits(b.scalar(), int8) && exponent >= 1 && exponent == std::trunc(exponent);
   if (a.array() != nullptr && a.array()->dtype() == dtype && is_small_and_whole && !is_exact() &&
       (exponent == 2 || kind_of(dtype) == Kind::complex)) {
     return whole_power(*a.array(), static_cast<int64_t>(exponent));
@@ -92,10 +103,12 @@ Array pow(const Operand& a, const Operand& b) {
 Array clip(const Array& x, const std::optional<Operand>& min, const std::optional<Operand>& max) {
   // A plain bound beyond the dtype's range does nothing.
   const auto binds = [&](const std::optional<Operand>& bound, bool is_upper) {
-    return bound && (bound->array() != nullptr || fits(bound->scalar(), common_dtype("clip", {x, *bound})) ||
-                     (bound->scalar().real() < 0) == is_upper);
+    return bound &&
+           (bound->array() != nullptr || fits(bound->scalar(), common_dtype("clip", {x, *bound})) ||
+            (bound->scalar().real() < 0) == is_upper);
   };
-  const Array raised = min && binds(min, false) ? elementwise("clip", Op::maximum, {x, *min}) : copy(x);
+  const Array raised =
+      min && binds(min, false) ? elementwise("clip", Op::maximum, {x, *min}) : copy(x);
   return max && binds(max, true) ? elementwise("clip", Op::minimum, {raised, *max}) : raised;
 }
 
@@ -106,7 +119,8 @@ Array nextafter(const Operand& a, const Operand& b) {
   const Array to = as_array("nextafter", b, dtype, device);
   const Array bits = bits_of(from);
   // Neighbouring floats have neighbouring bits, which grow away from zero.
-  const Array moved = where(elementwise("nextafter", Op::less, {from, to}) == (from > 0), bits + 1, bits - 1);
+  const Array moved =
+      where(elementwise("nextafter", Op::less, {from, to}) == (from > 0), bits + 1, bits - 1);
   const Array next = reinterpret(where(from == 0, bits_of(copysign(0, to)) + 1, moved), dtype);
   return where(from == to || isnan(to), to, where(isnan(from), from, next));
 }
@@ -116,13 +130,18 @@ Array sign(const Array& x) {
     const Array size = abs(x);
     return where(x == 0, 0, make_complex(real(x) / size, imag(x) / size));
   }
-  const Array direction = elementwise("sign", Op::subtract, {as(x > 0, x.dtype()), as(x < 0, x.dtype())});
+  const Array direction =
+      elementwise("sign", Op::subtract, {as(x > 0, x.dtype()), as(x < 0, x.dtype())});
   return is_floating(x.dtype()) ? where(isnan(x), x, direction) : direction;
 }
 
-Array signbit(const Array& x) { return elementwise("signbit", Op::less, {is_floating(x.dtype()) ? bits_of(x) : x, 0}); }
+Array signbit(const Array& x) {
+  return elementwise("signbit", Op::less, {is_floating(x.dtype()) ? bits_of(x) : x, 0});
+}
 
-Array atan(const Array& x) { return is_complex(x) ? complex_atan(x) : elementwise("atan", Op::atan2, {x, 1}); }
+Array atan(const Array& x) {
+  return is_complex(x) ? complex_atan(x) : elementwise("atan", Op::atan2, {x, 1});
+}
 
 Array real(const Array& x) { return astype(x, part_dtype(x.dtype())); }
 
@@ -140,10 +159,16 @@ Array bitwise_and(const Operand& a, const Operand& b) { return apply(Op::bitwise
 Array bitwise_or(const Operand& a, const Operand& b) { return apply(Op::bitwise_or, {a, b}); }
 Array bitwise_xor(const Operand& a, const Operand& b) { return apply(Op::bitwise_xor, {a, b}); }
 Array atan2(const Operand& y, const Operand& x) { return apply(Op::atan2, {y, x}); }
-Array bitwise_left_shift(const Operand& a, const Operand& count) { return shift(Op::left_shift, a, count); }
-Array bitwise_right_shift(const Operand& a, const Operand& count) { return shift(Op::right_shift, a, count); }
+Array bitwise_left_shift(const Operand& a, const Operand& count) {
+  return shift(Op::left_shift, a, count);
+}
+Array bitwise_right_shift(const Operand& a, const Operand& count) {
+  return shift(Op::right_shift, a, count);
+}
 
-Array bitwise_invert(const Array& x) { return elementwise("bitwise_invert", Op::bitwise_xor, {x, convert(-1, x.dtype())}); }
+Array bitwise_invert(const Array& x) {
+  return elementwise("bitwise_invert", Op::bitwise_xor, {x, convert(-1, x.dtype())});
+}
 
 Array positive(const Array& x) { return copy(x); }
 Array square(const Array& x) { return elementwise("square", Op::multiply, {x, x}); }
@@ -186,12 +211,10 @@ Array equal(const Operand& a, const Operand& b) { return apply(Op::equal, {a, b}
 Array not_equal(const Operand& a, const Operand& b) { return apply(Op::not_equal, {a, b}); }
 Array less(const Operand& a, const Operand& b) { return apply(Op::less, {a, b}); }
 Array less_equal(const Operand& a, const Operand& b) { return apply(Op::less_equal, {a, b}); }
-Array greater(const Operand& a, const Operand& b) {
-  return elementwise("greater", Op::less, {b, a});
-}
+Array greater(const Operand& a, const Operand& b) { return swapped("greater", Op::less, a, b); }
 
 Array greater_equal(const Operand& a, const Operand& b) {
-  return elementwise("greater_equal", Op::less_equal, {b, a});
+  return swapped("greater_equal", Op::less_equal, a, b);
 }
 
 Array isnan(const Array& x) { return elementwise("isnan", Op::not_equal, {x, x}); }

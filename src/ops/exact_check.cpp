@@ -59,12 +59,16 @@ std::vector<std::byte> result_on(Device device, const SelfCheck& check) {
 void prove_exact(Device device) {
   thread_local bool is_proving = false;
   std::atomic<bool>& is_proven = device.context().is_exact_proven;
-  if (is_proven || device.info().type == DeviceType::host || std::exchange(is_proving, true)) return;
-  const std::unique_ptr<bool, void (*)(bool*)> guard(&is_proving, [](bool* flag) { *flag = false; });
+  if (is_proven || device.info().type == DeviceType::host || std::exchange(is_proving, true))
+    return;
+  const std::unique_ptr<bool, void (*)(bool*)> guard(&is_proving,
+                                                     [](bool* flag) { *flag = false; });
   for (const SelfCheck& check : checks) {
     if (result_on(device, check) == result_on(Device::host(), check)) continue;
-    throw DeviceError(text(R"(exact mode: "{}" failed its self-check in {}, so it cannot give the same )"
-                           "bits as other devices; use the host device", device.info().name, check.name));
+    throw DeviceError(
+        text(R"(exact mode: "{}" failed its self-check in {}, so it cannot give the same )"
+             "bits as other devices; use the host device",
+             device.info().name, check.name));
   }
   is_proven = true;
 }

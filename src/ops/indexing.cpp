@@ -22,7 +22,9 @@ std::optional<Array> basic_view(const Array& x, const std::vector<Selector>& sel
 }
 
 /// With axes of size 1 after its own.
-Array followed_by(const Array& x, int axes) { return reshape(x, joined(x.shape(), Shape::filled(axes, 1))); }
+Array followed_by(const Array& x, int axes) {
+  return reshape(x, joined(x.shape(), Shape::filled(axes, 1)));
+}
 
 /// The addresses of a block at each offset, whose axes go at `position`.
 Array addresses_at(const Array& block, const Array& offsets, int position) {
@@ -52,7 +54,8 @@ struct BlockList {
   Array equals_neighbour(int64_t distance) const {
     const Array other = arange(offsets.size(), int64, offsets.device()) + distance;
     const Array exists = other >= 0 && other < offsets.size();
-    return followed_by(exists && pick(offsets, where(exists, other, 0)) == offsets, values.ndim() - 1);
+    return followed_by(exists && pick(offsets, where(exists, other, 0)) == offsets,
+                       values.ndim() - 1);
   }
 
   /// Leaves the total of each run of equal offsets in its last block.
@@ -72,7 +75,7 @@ struct BlockList {
 
 Array gather(const Array& x, const std::vector<Selector>& selectors) {
   if (auto part = basic_view(x, selectors)) return *part;
-  const Selection selection = select("index", x, selectors);
+  const Selection selection = select("indexing", x, selectors);
   return load_at(x, addresses_at(selection.block, selection.offsets, selection.position));
 }
 
@@ -84,13 +87,15 @@ void scatter(const Array& x, const std::vector<Selector>& selectors, const Opera
   check_writable("assign", x);
   // One number under a mask needs no count.
   const auto* mask = selectors.size() == 1 ? std::get_if<Array>(selectors.data()) : nullptr;
-  if (mask != nullptr && mask->dtype() == bool_ && mask->shape() == x.shape() && value.array() == nullptr) {
+  if (mask != nullptr && mask->dtype() == bool_ && mask->shape() == x.shape() &&
+      value.array() == nullptr) {
     write_result("assign", x, where(*mask, value_to_write("assign", x, {}, value), x));
     return;
   }
   const Selection selection = select("assign", x, selectors);
   const BlockList blocks("assign", selection, value);
-  const Array is_last = selection.may_repeat ? !blocks.equals_neighbour(1) : full({}, true, bool_, x.device());
+  const Array is_last =
+      selection.may_repeat ? !blocks.equals_neighbour(1) : full({}, true, bool_, x.device());
   store_at(x, addresses_at(selection.block, blocks.offsets, 0), is_last, blocks.values);
 }
 
@@ -116,13 +121,15 @@ Array take(const Array& x, const Array& indices, std::optional<int64_t> axis) {
   const int position = normalize_axis("take", axis.value_or(0), source.ndim());
   const Array picked = pick(source, checked_indices("take", indices, source, position), position);
   const Shape& shape = source.shape();
-  return reshape(picked, joined(joined(slice_of(shape, 0, position), indices.shape()), slice_of(shape, position + 1, shape.size())));
+  return reshape(picked, joined(joined(slice_of(shape, 0, position), indices.shape()),
+                                slice_of(shape, position + 1, shape.size())));
 }
 
 Array take_along_axis(const Array& x, const Array& indices, int64_t axis) {
   const int position = normalize_axis("take_along_axis", axis, x.ndim());
   if (indices.ndim() != x.ndim()) {
-    throw ShapeError(text("take_along_axis: the shapes {} and {} differ in rank", x.shape(), indices.shape()));
+    throw ShapeError(
+        text("take_along_axis: the shapes {} and {} differ in rank", x.shape(), indices.shape()));
   }
   Shape others = x.shape();
   others[position] = 1;

@@ -48,7 +48,8 @@ Array product(std::string_view operation, const Array& a, const Array& b) {
     const Dtype part = part_dtype(dtype);
     if (inner == 0) return constant(shapes[2], 0, part, device);
     graph::NodePtr node = make_node(graph::NodeKind::matmul, part, shapes[2]);
-    node->inputs = {input_edge(operation, first, part, shapes[0]), input_edge(operation, second, part, shapes[1])};
+    node->inputs = {input_edge(operation, first, part, shapes[0]),
+                    input_edge(operation, second, part, shapes[1])};
     return record(device, std::move(node));
   };
   // A cast to a real dtype takes the real part.
@@ -84,7 +85,8 @@ Array tensordot(const Array& a, const Array& b, const Dims& a_axes, const Dims& 
   const Dims b_inner = normalize_axes("tensordot", b_axes, b.ndim());
   const Shape inner = select_axes(a.layout(), a_inner).shape;
   if (inner != select_axes(b.layout(), b_inner).shape) {
-    throw ShapeError(text("tensordot: the axes {} of {} and {} of {} differ in size", a_axes, a.shape(), b_axes, b.shape()));
+    throw ShapeError(text("tensordot: the axes {} of {} and {} of {} differ in size", a_axes,
+                          a.shape(), b_axes, b.shape()));
   }
   Shape shape;
   const auto as_matrix = [&](const Array& x, const Dims& summed) {
@@ -100,7 +102,8 @@ Array tensordot(const Array& a, const Array& b, const Dims& a_axes, const Dims& 
 
 Array tensordot(const Array& a, const Array& b, int64_t count) {
   if (count < 0 || count > std::min(a.ndim(), b.ndim())) {
-    throw ShapeError(text("tensordot: cannot sum over {} axes of {} and {}", count, a.shape(), b.shape()));
+    throw ShapeError(
+        text("tensordot: cannot sum over {} axes of {} and {}", count, a.shape(), b.shape()));
   }
   const Dims first = normalize_axes("tensordot", all_axes, static_cast<int>(count));
   Dims last = first;

@@ -42,7 +42,8 @@ Array row_major_copy(const Array& x) {
   graph::Edge edge = device::edge_of(x);
   // Nodes never change, so a copy of a whole one can share it until either is written.
   if (x.size() > 0 && x.size() == edge.node->size && is_row_major(edge.layout)) {
-    return {std::make_shared<device::Cell>(edge.node, x.device().context()), dense_layout(x.shape())};
+    return {std::make_shared<device::Cell>(edge.node, x.device().context()),
+            dense_layout(x.shape())};
   }
   return record(x.device(), device::copy_of(std::move(edge)));
 }
@@ -62,7 +63,7 @@ Array join_along(std::string_view operation, const std::vector<Array>& arrays, i
     }
     shape[axis] += x.shape()[axis];
     check_shape(operation, shape);
-    dtype = result_type(dtype, x.dtype());
+    dtype = promote(operation, dtype, x.dtype());
   }
 
   graph::NodePtr node = make_node(graph::NodeKind::assemble, dtype, shape);
@@ -134,6 +135,7 @@ Array squeeze(const Array& x, const Axes& axes) {
 
 Array expand_dims(const Array& x, const Dims& axes) {
   const int rank = x.ndim() + axes.size();
+  check_shape("expand_dims", Shape::filled(rank, 1));
   std::vector<Index> indices(rank, Slice{});
   for (const int64_t axis : normalize_axes("expand_dims", axes, rank)) indices[axis] = newaxis;
   return x.at(indices);

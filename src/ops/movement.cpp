@@ -17,8 +17,12 @@ struct Window {
 
   Layout layout() const { return {length, 1, start}; }
 
-  Array holds(const Array& addresses) const { return addresses >= start && addresses < start + length; }
-  Array positions(const Array& addresses) const { return as(start == 0 ? addresses : addresses - start, uint32); }
+  Array holds(const Array& addresses) const {
+    return addresses >= start && addresses < start + length;
+  }
+  Array positions(const Array& addresses) const {
+    return as(start == 0 ? addresses : addresses - start, uint32);
+  }
 };
 
 std::vector<Window> windows_behind(const Array& x) {
@@ -27,7 +31,8 @@ std::vector<Window> windows_behind(const Array& x) {
   const int64_t bytes = std::min<int64_t>(x.device().info().limits.max_binding_bytes, INT32_MAX);
   const int64_t length = bytes / 256 * 256 / itemsize(x.dtype());
   std::vector<Window> windows;
-  for (int64_t start = 0; start < size; start += length) windows.push_back({start, std::min(length, size - start)});
+  for (int64_t start = 0; start < size; start += length)
+    windows.push_back({start, std::min(length, size - start)});
   return windows;
 }
 
@@ -38,7 +43,8 @@ Array scan_rows(Op op, const Array& rows, const Array& start) {
   return record(rows.device(), std::move(node));
 }
 
-/// Scans the middle axis of three. Long rows go in blocks, which start from the scan of their totals.
+/// Scans the middle axis of three. Long rows go in blocks, which start from the scan of their
+/// totals.
 // NOLINTNEXTLINE(misc-no-recursion): each level is over a hundred times shorter.
 Array scan_middle(Op op, const Array& x) {
   const int64_t outer = x.shape()[0];
@@ -61,7 +67,9 @@ Array scan_middle(Op op, const Array& x) {
 
 }  // namespace
 
-Dtype address_dtype(const Array& x) { return std::in_range<uint32_t>(x.cell()->size) ? uint32 : int64; }
+Dtype address_dtype(const Array& x) {
+  return std::in_range<uint32_t>(x.cell()->size) ? uint32 : int64;
+}
 
 Array addresses(const Array& x, const Layout& layout) {
   return view(iota(x.cell()->size, address_dtype(x), x.device()), layout);
@@ -72,7 +80,8 @@ Array load_at(const Array& x, const Array& addresses) {
   if (addresses.size() == 0) return result;
   for (const Window& window : windows_behind(x)) {
     graph::NodePtr node = make_node(NodeKind::gather, x.dtype(), addresses.shape());
-    node->inputs = {{x.cell()->node(), window.layout()}, device::edge_of(window.positions(addresses))};
+    node->inputs = {{x.cell()->node(), window.layout()},
+                    device::edge_of(window.positions(addresses))};
     const Array found = record(x.device(), std::move(node));
     result = window.start == 0 ? found : where(window.holds(addresses), found, result);
   }
@@ -83,9 +92,11 @@ void store_at(const Array& x, const Array& addresses, const Array& condition, co
   if (addresses.size() == 0) return;
   const std::vector<Window> windows = windows_behind(x);
   for (const Window& window : windows) {
-    const Array positions = where(windows.size() == 1 ? condition : condition && window.holds(addresses),
-                                  window.positions(addresses), UINT32_MAX);
-    x.device().context().write(view(x, window.layout()), device::edge_of(broadcast_to(values, positions.shape())),
+    const Array positions =
+        where(windows.size() == 1 ? condition : condition && window.holds(addresses),
+              window.positions(addresses), UINT32_MAX);
+    x.device().context().write(view(x, window.layout()),
+                               device::edge_of(broadcast_to(values, positions.shape())),
                                device::edge_of(positions));
   }
 }
@@ -107,7 +118,8 @@ Array pick(const Array& x, const Array& indices, int axis) {
 Array compress(const Array& mask, const Array& values) {
   if (mask.size() == 0) return constant(0, 0, values.dtype(), values.device());
   const Array flat = reshape(mask, -1);
-  const Array ranks = scan(Op::add, astype(flat, std::in_range<uint32_t>(flat.size()) ? uint32 : int64), 0);
+  const Array ranks =
+      scan(Op::add, astype(flat, std::in_range<uint32_t>(flat.size()) ? uint32 : int64), 0);
   Array result = constant(ranks[-1].item<int64_t>(), 0, values.dtype(), values.device());
   if (result.size() > 0) store_at(result, ranks - 1, flat, reshape(values, -1));
   return result;

@@ -1,6 +1,6 @@
 #include "ops/promotion.hpp"
 
-#include <algorithm>
+#include <cmath>
 
 #include "core/text.hpp"
 #include "ops/complex.hpp"
@@ -11,21 +11,14 @@ namespace {
 
 using graph::Rule;
 
-Dtype promote(std::string_view operation, std::optional<Dtype> a, Dtype b) {
-  try {
-    return a ? result_type(*a, b) : b;
-  } catch (const DtypeError& error) {
-    throw DtypeError(text("{}: {}", operation, error.what()));
-  }
-}
-
 Dtype argument_dtype(std::string_view operation, const graph::Primitive& primitive, Dtype common) {
   const bool is_whole = kind_of(common) < Kind::floating;
   Dtype dtype = common;
   if (primitive.rule == Rule::floating && is_whole) dtype = float32;
   if (primitive.rule == Rule::numeric && common == bool_) dtype = int8;
   if (primitive.rule == Rule::not_bool && common == bool_) {
-    throw DtypeError(text("{}: booleans have no negatives; use logical_xor, logical_not or astype", operation));
+    throw DtypeError(
+        text("{}: booleans have no negatives; use logical_xor, logical_not or astype", operation));
   }
   if (primitive.rule == Rule::bits && !is_whole) {
     throw DtypeError(text("{}: it takes integers or booleans, not {}", operation, common));
@@ -34,20 +27,43 @@ Dtype argument_dtype(std::string_view operation, const graph::Primitive& primiti
   return dtype;
 }
 
-/// The outcome for all elements, if a plain number lies outside the dtype that it is compared with.
-std::optional<bool> foregone_comparison(const graph::Primitive& primitive, Operands operands,
-                                        Dtype dtype) {
-  const auto stand_in = [](const Operand& operand) {
-    return operand.array() != nullptr ? 0.0 : operand.scalar().real();
-  };
-  const bool is_outside = std::ranges::any_of(operands, [&](const Operand& operand) {
-    return operand.array() == nullptr && !fits(operand.scalar(), dtype);
-  });
-  if (!is_outside) return std::nullopt;
-  return primitive.host.real({stand_in(operands.begin()[0]), stand_in(operands.begin()[1])}) != 0;
+Array record_elementwise(std::string_view operation, Op op, Operands operands, Dtype dtype,
+                         Dtype result) {
+  const Device device = common_device(operation, operands);
+  const Shape shape = common_shape(operation, operands);
+  graph::NodePtr node = make_node(graph::NodeKind::elementwise, result, shape, op);
+  node->inputs.reserve(operands.size());
+  for (const Operand& operand : operands)
+    node->inputs.push_back(input_edge(operation, operand, dtype, shape));
+  return record(device, std::move(node));
+}
+
+/// Compares an array of integers with a real number exactly, without rounding either to float32.
+Array compare_integers(std::string_view operation, Op op, const Array& x, Scalar number,
+                       bool is_array_first) {
+  const double given = number.real();
+  if (number.kind() == Kind::floating)
+    number = (op == Op::less) == is_array_first ? std::ceil(given) : std::floor(given);
+  const bool orders = op == Op::less || op == Op::less_equal;
+  if (!fits(number, x.dtype()) || (!orders && number.real() != given)) {
+    // Every element compares as 0 does.
+    const double outcome =
+        primitive(op).host.real({is_array_first ? 0 : given, is_array_first ? given : 0});
+    return constant(x.shape(), outcome, bool_, x.device());
+  }
+  if (is_array_first) return record_elementwise(operation, op, {x, number}, x.dtype(), bool_);
+  return record_elementwise(operation, op, {number, x}, x.dtype(), bool_);
 }
 
 }  // namespace
+
+Dtype promote(std::string_view operation, std::optional<Dtype> a, Dtype b) {
+  try {
+    return a ? result_type(*a, b) : b;
+  } catch (const DtypeError& error) {
+    throw DtypeError(text("{}: {}", operation, error.what()));
+  }
+}
 
 Device common_device(std::string_view operation, Operands operands) {
   const Array* first = nullptr;
@@ -75,9 +91,9 @@ Dtype common_dtype(std::string_view operation, Operands operands) {
   }
   for (const Operand& operand : operands) {
     if (operand.array() != nullptr) continue;
-        dtype = dtype ? result_type(*dtype, operand.scalar()) : default_dtype(operand.scalar());
+    dtype = dtype ? result_type(*dtype, operand.scalar()) : default_dtype(operand.scalar());
   }
-return dtype.value_or(float32);
+  return dtype.value_or(float32);
 }
 
 Array as_array(std::string_view operation, const Operand& operand, Dtype dtype, Device device) {
@@ -100,24 +116,25 @@ graph::Edge input_edge(std::string_view operation, const Operand& operand, Dtype
 
 Array elementwise(std::string_view operation, Op op, Operands operands) {
   const graph::Primitive& row = primitive(op);
+  const Operand& first = *operands.begin();
+  const Operand& last = operands.end()[-1];
+  const bool compares = row.rule == Rule::comparison;
+  if (compares && (first.array() == nullptr) != (last.array() == nullptr)) {
+    const Array& x = first.array() != nullptr ? *first.array() : *last.array();
+    const Scalar& number = (first.array() != nullptr ? last : first).scalar();
+    if (is_integer(kind_of(x.dtype())) && number.kind() != Kind::complex) {
+      return compare_integers(operation, op, x, number, first.array() != nullptr);
+    }
+  }
   const Device device = common_device(operation, operands);
-  const Shape shape = common_shape(operation, operands);
   const Dtype dtype = argument_dtype(operation, row, common_dtype(operation, operands));
   check_arithmetic(operation, dtype, device);
   if (kind_of(dtype) == Kind::complex && row.wgsl.complex.empty()) {
-    return complex_form(operation, op, as_array(operation, *operands.begin(), dtype, device),
-                        as_array(operation, operands.end()[-1], dtype, device));
+    common_shape(operation, operands);
+    return complex_form(operation, op, as_array(operation, first, dtype, device),
+                        as_array(operation, last, dtype, device));
   }
-  const bool compares = row.rule == Rule::comparison;
-  if (const auto outcome = compares ? foregone_comparison(row, operands, dtype) : std::nullopt) {
-    return constant(shape, *outcome, bool_, device);
-  }
-  graph::NodePtr node =
-      make_node(graph::NodeKind::elementwise, compares ? bool_ : dtype, shape, op);
-  node->inputs.reserve(operands.size());
-  for (const Operand& operand : operands)
-    node->inputs.push_back(input_edge(operation, operand, dtype, shape));
-  return record(device, std::move(node));
+  return record_elementwise(operation, op, operands, dtype, compares ? bool_ : dtype);
 }
 
 }  // namespace wgt::ops

@@ -6,6 +6,9 @@ namespace wgt::ops {
 
 using Operands = std::initializer_list<Operand>;
 
+/// `result_type`, with the operation in its error. With no `a` it is `b`.
+Dtype promote(std::string_view operation, std::optional<Dtype> a, Dtype b);
+
 /// The device of the arrays, or the default one if there are only plain numbers.
 Device common_device(std::string_view operation, Operands operands);
 

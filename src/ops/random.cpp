@@ -26,7 +26,8 @@ Array words_at(const Array& positions, uint64_t seed) {
 /// Uniform on [0, 1), from only as many bits as the dtype holds, so that nothing rounds up to 1.
 Array fraction_at(const Array& positions, uint64_t seed, Dtype dtype) {
   Array bits = words_at(positions, seed);
-  if (dtype == float64) bits = apply_as_is(Op::join_words, uint64, {bits, words_at(positions + next_quarter, seed)});
+  if (dtype == float64)
+    bits = apply_as_is(Op::join_words, uint64, {bits, words_at(positions + next_quarter, seed)});
   const int precision = precision_of(dtype);
   return as(bits >> (8 * itemsize(bits.dtype()) - precision), dtype) * std::ldexp(1.0, -precision);
 }
@@ -52,7 +53,9 @@ Array Generator::normal(const Shape& shape, Dtype dtype) {
   const Array positions = next_positions("normal", shape, dtype);
   const Dtype working = result_type(dtype, float32);
   const Array radius = sqrt(log(1 - fraction_at(positions, seed_, working)) * -2);
-  return astype(radius * cos(fraction_at(positions + far_half, seed_, working) * (2 * std::numbers::pi)), dtype);
+  return astype(
+      radius * cos(fraction_at(positions + far_half, seed_, working) * (2 * std::numbers::pi)),
+      dtype);
 }
 
 }  // namespace wgt::random

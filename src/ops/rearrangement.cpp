@@ -13,7 +13,8 @@ using namespace ops;
 namespace {
 
 /// Repeats an axis as a whole, or each of its items.
-Array repeat_along(std::string_view operation, const Array& x, int axis, int64_t count, bool whole) {
+Array repeat_along(std::string_view operation, const Array& x, int axis, int64_t count,
+                   bool whole) {
   if (count < 0) throw ValueError(text("{}: cannot repeat {} times", operation, count));
   Shape spread = expand_dims(x, axis + (whole ? 0 : 1)).shape();
   spread[axis + (whole ? 0 : 1)] = count;
@@ -32,7 +33,8 @@ Array source_positions(const Array& positions, int64_t size, PadMode mode) {
   return minimum(phase, (mode == PadMode::reflect ? period : period - 1) - phase);
 }
 
-Array pad_axis(const Array& x, int axis, std::array<int64_t, 2> width, PadMode mode, const Scalar& value) {
+Array pad_axis(const Array& x, int axis, std::array<int64_t, 2> width, PadMode mode,
+               const Scalar& value) {
   const auto [before, after] = width;
   const int64_t size = x.shape()[axis];
   if (std::min(before, after) < 0 || std::max(before, after) > max_elements) {
@@ -47,12 +49,15 @@ Array pad_axis(const Array& x, int axis, std::array<int64_t, 2> width, PadMode m
     };
     return concat({margin(before), x, margin(after)}, axis);
   }
-  if (size == 0) throw ValueError(text("pad: axis {} of shape {} has nothing to repeat", axis, x.shape()));
-  return pick(x, source_positions(arange(-before, size + after, 1, int64, x.device()), size, mode), axis);
+  if (size == 0)
+    throw ValueError(text("pad: axis {} of shape {} has nothing to repeat", axis, x.shape()));
+  return pick(x, source_positions(arange(-before, size + after, 1, int64, x.device()), size, mode),
+              axis);
 }
 
 Array keep_triangle(std::string_view operation, const Array& x, int64_t k, bool lower) {
-  if (x.ndim() < 2) throw ShapeError(text("{}: shape {} has fewer than two axes", operation, x.shape()));
+  if (x.ndim() < 2)
+    throw ShapeError(text("{}: shape {} has fewer than two axes", operation, x.shape()));
   const Array rows = iota({x.shape()[x.ndim() - 2], 1}, int64, x.device());
   const Array above = iota(x.shape().back(), int64, x.device()) - rows;
   return where(lower ? above <= k : above >= k, x, false);
@@ -77,7 +82,8 @@ std::vector<Array> broadcast_arrays(const std::vector<Array>& arrays) {
 Array moveaxis(const Array& x, const Dims& source, const Dims& destination) {
   const Dims from = normalize_axes("moveaxis", source, x.ndim());
   const Dims to = normalize_axes("moveaxis", destination, x.ndim());
-  if (from.size() != to.size()) throw ShapeError(text("moveaxis: cannot move the axes {} to {}", source, destination));
+  if (from.size() != to.size())
+    throw ShapeError(text("moveaxis: cannot move the axes {} to {}", source, destination));
   Dims order = Dims::filled(x.ndim(), -1);
   for (int i = 0; i < from.size(); ++i) order[to[i]] = from[i];
   for (int axis = 0; axis < x.ndim(); ++axis) {
@@ -101,17 +107,20 @@ Array roll(const Array& x, const Dims& shift, const Axes& axes) {
   Array rolled = copy(axes.listed() ? x : reshape(x, -1));
   for (int i = 0; i < listed.size(); ++i) {
     const int axis = normalize_axis("roll", listed[i], rolled.ndim());
-    const int64_t cut = x.size() == 0 ? 0 : -(shift[shift.size() == 1 ? 0 : i] % rolled.shape()[axis]);
+    const int64_t cut =
+        x.size() == 0 ? 0 : -(shift[shift.size() == 1 ? 0 : i] % rolled.shape()[axis]);
     rolled = concat({slice_along(rolled, axis, {cut}), slice_along(rolled, axis, {0, cut})}, axis);
   }
   return reshape(rolled, x.shape());
 }
 
 Array tile(const Array& x, const Dims& repetitions) {
-  Array tiled = copy(reshape(x, joined(Shape::filled(repetitions.size() - x.ndim(), 1), x.shape())));
+  Array tiled =
+      copy(reshape(x, joined(Shape::filled(repetitions.size() - x.ndim(), 1), x.shape())));
   for (int i = 0; i < repetitions.size(); ++i) {
     if (repetitions[i] == 1) continue;
-    tiled = repeat_along("tile", tiled, tiled.ndim() - repetitions.size() + i, repetitions[i], true);
+    tiled =
+        repeat_along("tile", tiled, tiled.ndim() - repetitions.size() + i, repetitions[i], true);
   }
   return tiled;
 }
@@ -124,11 +133,13 @@ Array repeat(const Array& x, const Operand& repeats, std::optional<int64_t> axis
     throw DtypeError("repeat: the counts must be integers");
   }
   if (counts == nullptr || counts->size() == 1) {
-    const auto count = counts != nullptr ? counts->item<int64_t>() : static_cast<int64_t>(repeats.scalar().bits());
+    const auto count =
+        counts != nullptr ? counts->item<int64_t>() : static_cast<int64_t>(repeats.scalar().bits());
     return repeat_along("repeat", source, position, count, false);
   }
   if (counts->shape() != Shape{source.shape()[position]}) {
-    throw ShapeError(text("repeat: counts of shape {} do not match axis {} of shape {}", counts->shape(), position, source.shape()));
+    throw ShapeError(text("repeat: counts of shape {} do not match axis {} of shape {}",
+                          counts->shape(), position, source.shape()));
   }
   check_same_device("repeat", x, *counts);
   const Array wide = astype(*counts, int64);
@@ -139,9 +150,11 @@ Array repeat(const Array& x, const Operand& repeats, std::optional<int64_t> axis
   return pick(source, searchsorted(cumulative_sum(wide), outputs, Side::right), position);
 }
 
-Array pad(const Array& x, const std::vector<std::array<int64_t, 2>>& widths, PadMode mode, const Scalar& value) {
+Array pad(const Array& x, const std::vector<std::array<int64_t, 2>>& widths, PadMode mode,
+          const Scalar& value) {
   if (widths.size() != 1 && std::ssize(widths) != x.ndim()) {
-    throw ShapeError(text("pad: {} pairs of widths do not match shape {}", widths.size(), x.shape()));
+    throw ShapeError(
+        text("pad: {} pairs of widths do not match shape {}", widths.size(), x.shape()));
   }
   Array padded = copy(x);
   for (int axis = 0; axis < x.ndim(); ++axis) {

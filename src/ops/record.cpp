@@ -16,7 +16,9 @@ Array slice_along(const Array& x, int axis, const Slice& slice) {
   return x.at(indices);
 }
 
-Array as(const Array& x, Dtype dtype) { return x.dtype() == dtype ? x : apply_as_is(Op::cast, dtype, {x}); }
+Array as(const Array& x, Dtype dtype) {
+  return x.dtype() == dtype ? x : apply_as_is(Op::cast, dtype, {x});
+}
 
 Array reinterpret(const Array& x, Dtype dtype) {
   const ExactScope keeps_nan_bits(false);
@@ -80,17 +82,20 @@ void check_arithmetic(std::string_view operation, Dtype dtype, Device device) {
   if (dtype != float64 && kind_of(dtype) != Kind::complex) return;
   if (is_exact()) check_not_exact(text("{} of {}", operation, dtype));
   if (dtype == complex64 || device.info().has_float64) return;
-  throw DtypeError(text(R"({}: "{}" can store, move and cast {}, but not compute with it; use astype({}))", operation,
-                        device.info().name, dtype, dtype == float64 ? float32 : complex64));
+  throw DtypeError(
+      text(R"({}: "{}" can store, move and cast {}, but not compute with it; use astype({}))",
+           operation, device.info().name, dtype, dtype == float64 ? float32 : complex64));
 }
 
 void check_real(std::string_view operation, const Array& x) {
-  if (kind_of(x.dtype()) == Kind::complex) throw DtypeError(text("{}: it is not defined for {}", operation, x.dtype()));
+  if (kind_of(x.dtype()) == Kind::complex)
+    throw DtypeError(text("{}: it is not defined for {}", operation, x.dtype()));
   check_arithmetic(operation, x.dtype(), x.device());
 }
 
 void check_not_exact(std::string_view operation) {
-  if (is_exact()) throw ValueError(text("{}: it has no exact form; record it outside exact mode", operation));
+  if (is_exact())
+    throw ValueError(text("{}: it has no exact form; record it outside exact mode", operation));
 }
 
 void check_fits(std::string_view operation, const Scalar& value, Dtype dtype) {

@@ -16,7 +16,9 @@ using namespace ops;
 
 namespace {
 
-Dtype floating_dtype(const Array& x) { return kind_of(x.dtype()) >= Kind::floating ? x.dtype() : float32; }
+Dtype floating_dtype(const Array& x) {
+  return kind_of(x.dtype()) >= Kind::floating ? x.dtype() : float32;
+}
 
 Array at_least_float32(const Array& x) { return as(x, result_type(x.dtype(), float32)); }
 
@@ -73,10 +75,10 @@ class Reduction {
       }
       return constant(total_shape_, op == Op::multiply, terms.dtype(), x_.device());
     }
-        return view(reduce(op, terms, kept_, reduced_), dense_layout(total_shape_));
+    return view(reduce(op, terms, kept_, reduced_), dense_layout(total_shape_));
   }
 
-/// Not in float16, which cannot count past 2048.
+  /// Not in float16, which cannot count past 2048.
   Array average(const Array& terms, double correction = 0) const {
     return at_least_float32(total(Op::add, terms)) /
            std::max(static_cast<double>(length()) - correction, 0.0);
@@ -138,7 +140,13 @@ Array quantify(std::string_view operation, Op op, const Array& x, const Axes& ax
 }
 
 Array variance(const Reduction& reduction, double correction) {
-  const Array terms = at_least_float32(reduction.terms());
+  Array terms = reduction.terms();
+  if (is_integer(kind_of(terms.dtype())) && itemsize(terms.dtype()) > 2 && terms.size() > 0) {
+    // Large integers that lie close together would all round to one float.
+    terms = reinterpret(terms - reduction.total(Op::minimum, terms),
+                        itemsize(terms.dtype()) == 4 ? uint32 : uint64);
+  }
+  terms = at_least_float32(terms);
   // Two passes, since the mean of squares less the squared mean cancels when the mean is large.
   return reduction.average(squared_size(terms - reduction.average(terms)), correction);
 }
@@ -148,6 +156,7 @@ Array norm(const Reduction& reduction, const Array& terms, double ord) {
   if (ord == 0) return reduction.total(Op::add, astype(terms != 0, int64));
   if (ord == 1 || (ord > 0 && reduction.length() == 0)) return reduction.total(Op::add, abs(terms));
   if (std::isinf(ord)) return reduction.total(ord > 0 ? Op::maximum : Op::minimum, abs(terms));
+  check_not_exact("vector_norm of this order");
   return pow(reduction.total(Op::add, pow(abs(terms), ord)), 1 / ord);
 }
 
@@ -214,7 +223,8 @@ Array std(const Array& x, const Axes& axes, bool keepdims, double correction) {
 Array vector_norm(const Array& x, const Axes& axes, bool keepdims, double ord) {
   if (std::isnan(ord)) throw ValueError("vector_norm: the order is not a number");
   const Reduction reduction("vector_norm", x, axes, keepdims);
-  return reduction.finish(norm(reduction, widen(reduction.terms(), floating_dtype(x)), ord), part_dtype(floating_dtype(x)));
+  return reduction.finish(norm(reduction, widen(reduction.terms(), floating_dtype(x)), ord),
+                          part_dtype(floating_dtype(x)));
 }
 
 Array softmax(const Array& x, const Axes& axes) {

@@ -1,5 +1,7 @@
 #include "ops/selection.hpp"
 
+#include <algorithm>
+
 #include "core/text.hpp"
 #include "ops/movement.hpp"
 #include "wgtensor/elementwise.hpp"
@@ -11,7 +13,8 @@ namespace wgt::ops {
 namespace {
 
 int axes_consumed(const Selector& selector) {
-  if (const auto* array = std::get_if<Array>(&selector)) return array->dtype() == bool_ ? array->ndim() : 1;
+  if (const auto* array = std::get_if<Array>(&selector))
+    return array->dtype() == bool_ ? array->ndim() : 1;
   const auto& item = std::get<Index>(selector).item;
   return std::holds_alternative<int64_t>(item) || std::holds_alternative<Slice>(item) ? 1 : 0;
 }
@@ -24,10 +27,14 @@ bool is(const Selector& selector) {
 
 Array mask_offsets(std::string_view operation, const Array& mask, const Array& x, int axis) {
   Layout masked = axis_range(x.layout(), axis, axis + mask.ndim());
-  if (masked.shape != mask.shape()) {
-    throw IndexError(text("{}: a mask of shape {} does not match shape {} from axis {}", operation, mask.shape(), x.shape(), axis));
+  // As in NumPy, an empty axis of the mask matches any.
+  const auto matches = [](int64_t given, int64_t size) { return given == size || given == 0; };
+  if (!std::ranges::equal(mask.shape(), masked.shape, matches)) {
+    throw IndexError(text("{}: a mask of shape {} does not match shape {} from axis {}", operation,
+                          mask.shape(), x.shape(), axis));
   }
-  if (x.size() == 0) return compress(mask, constant(mask.shape(), 0, int64, x.device()));
+  if (x.size() == 0 || mask.size() == 0)
+    return compress(mask, constant(mask.shape(), 0, int64, x.device()));
   return astype(compress(mask, addresses(x, masked)), int64) - masked.offset;
 }
 
@@ -35,7 +42,8 @@ Array add_offsets(std::string_view operation, const Array& a, const Array& b) {
   try {
     return a + b;
   } catch (const ShapeError&) {
-    throw IndexError(text("{}: index arrays of shapes {} and {} do not broadcast", operation, a.shape(), b.shape()));
+    throw IndexError(text("{}: index arrays of shapes {} and {} do not broadcast", operation,
+                          a.shape(), b.shape()));
   }
 }
 
@@ -43,14 +51,17 @@ Array add_offsets(std::string_view operation, const Array& a, const Array& b) {
 
 Shape Selection::shape() const {
   const Shape& sizes = block.shape();
-  return joined(joined(slice_of(sizes, 0, position), offsets.shape()), slice_of(sizes, position, sizes.size()));
+  return joined(joined(slice_of(sizes, 0, position), offsets.shape()),
+                slice_of(sizes, position, sizes.size()));
 }
 
-Selection select(std::string_view operation, const Array& x, const std::vector<Selector>& selectors) {
+Selection select(std::string_view operation, const Array& x,
+                 const std::vector<Selector>& selectors) {
   int spare_axes = x.ndim();
   for (const Selector& selector : selectors) spare_axes -= axes_consumed(selector);
   if (spare_axes < 0) {
-    throw IndexError(text("{}: {} indices are too many for shape {}", operation, x.ndim() - spare_axes, x.shape()));
+    throw IndexError(text("{}: {} indices are too many for shape {}", operation,
+                          x.ndim() - spare_axes, x.shape()));
   }
 
   Selection selection{x, constant({}, 0, int64, x.device()), 0, false};
@@ -71,8 +82,9 @@ Selection select(std::string_view operation, const Array& x, const std::vector<S
     } else {
       check_same_device(operation, x, *array);
       const bool is_mask = array->dtype() == bool_;
-      const Array offsets = is_mask ? mask_offsets(operation, *array, x, axis)
-                                    : checked_indices(operation, *array, x, axis) * x.strides()[axis];
+      const Array offsets = is_mask
+                                ? mask_offsets(operation, *array, x, axis)
+                                : checked_indices(operation, *array, x, axis) * x.strides()[axis];
       selection.may_repeat |= !is_mask;
       selection.offsets = add_offsets(operation, selection.offsets, offsets);
       // The block starts at index 0 of these axes, even if they are empty.
@@ -96,12 +108,17 @@ Array checked_indices(std::string_view operation, const Array& indices, const Ar
   const int64_t size = x.shape()[axis];
   Array given = as(indices.dtype() == uint64 ? minimum(indices, INT64_MAX) : indices, int64);
   if (indices.size() == 0) return given;
-  if (size == 0) throw IndexError(text("{}: axis {} of shape {} has nothing to index", operation, axis, x.shape()));
+  if (size == 0)
+    throw IndexError(
+        text("{}: axis {} of shape {} has nothing to index", operation, axis, x.shape()));
 
-  const Array offender = max(where(given < -size || given >= size, maximum(given, -INT64_MAX), INT64_MIN));
+  const Array offender =
+      max(where(given < -size || given >= size, maximum(given, -INT64_MAX), INT64_MIN));
   Array wrapped = where(given < 0, given + size, given);
   x.device().context().add_check(
-      wrapped, offender, text("{}: index ", operation) + "{}" + text(" is out of range for axis {} of shape {}", axis, x.shape()));
+      wrapped, offender,
+      text("{}: index ", operation) + "{}" +
+          text(" is out of range for axis {} of shape {}", axis, x.shape()));
   return wrapped;
 }
 

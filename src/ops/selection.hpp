@@ -16,7 +16,8 @@ struct Selection {
 };
 
 /// Applies NumPy's rules for an index with at least one array in it.
-Selection select(std::string_view operation, const Array& x, const std::vector<Selector>& selectors);
+Selection select(std::string_view operation, const Array& x,
+                 const std::vector<Selector>& selectors);
 
 /// int64 indices into an axis, counted from its front. Any out of range fail when they are read.
 Array checked_indices(std::string_view operation, const Array& indices, const Array& x, int axis);

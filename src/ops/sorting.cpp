@@ -25,13 +25,15 @@ Array order_key(const Array& x) {
   const Array bits = reinterpret(x, uint64);
   if (x.dtype() == int64) return bits ^ sign;
   const Array size = bits & ~sign;
-  return where(size > 0x7ff0000000000000U, UINT64_MAX, where(bits >= sign, sign - size, sign + size));
+  return where(size > 0x7ff0000000000000U, UINT64_MAX,
+               where(bits >= sign, sign - size, sign + size));
 }
 
 /// The uint32 words by which elements are ordered, the least significant first.
 std::vector<Array> key_words(const Array& x) {
   std::vector<Array> words;
-  for (const Array& part : kind_of(x.dtype()) == Kind::complex ? std::vector{imag(x), real(x)} : std::vector{x}) {
+  for (const Array& part :
+       kind_of(x.dtype()) == Kind::complex ? std::vector{imag(x), real(x)} : std::vector{x}) {
     const Array key = order_key(part);
     words.push_back(as(key, uint32));
     if (key.dtype() == uint64) words.push_back(astype(key >> 32, uint32));
@@ -42,7 +44,8 @@ std::vector<Array> key_words(const Array& x) {
 /// The stable order of each row of a matrix of words.
 Array order_of_rows(const Array& words) {
   // With its position in the low word, each key is distinct.
-  const Array keys = apply_as_is(Op::join_words, uint64, {words, iota(words.shape()[1], uint32, words.device())});
+  const Array keys =
+      apply_as_is(Op::join_words, uint64, {words, iota(words.shape()[1], uint32, words.device())});
   graph::NodePtr node = make_node(graph::NodeKind::sort, uint64, keys.shape());
   node->inputs = {device::edge_of(keys)};
   return astype(record(words.device(), std::move(node)), uint32);
@@ -52,20 +55,24 @@ Array order_along(std::string_view operation, const Array& x, int axis, bool des
   const int64_t length = x.shape()[axis];
   if (x.size() == 0 || length == 1) return constant(x.shape(), 0, uint32, x.device());
   if (!std::in_range<int32_t>(length)) {
-    throw MemoryError(text("{}: a row of {} elements is too long; the limit is 2^31", operation, length));
+    throw MemoryError(
+        text("{}: a row of {} elements is too long; the limit is 2^31", operation, length));
   }
   const Array moved = moveaxis(x, axis, -1);
   std::optional<Array> order;
   for (const Array& word : key_words(reshape(moved, {-1, length}))) {
     const Array key = descending ? ~word : word;
-    order = order ? pick_along(*order, order_of_rows(pick_along(key, *order, 1)), 1) : order_of_rows(key);
+    order = order ? pick_along(*order, order_of_rows(pick_along(key, *order, 1)), 1)
+                  : order_of_rows(key);
   }
   return moveaxis(reshape(order.value_or(x), moved.shape()), -1, axis);
 }
 
 /// How many of `length` sorted items precede each value. `precedes` is given their positions.
-Array count_preceding(int64_t length, const Array& values, const std::function<Array(const Array&)>& precedes) {
-  Array count = constant(values.shape(), 0, std::in_range<int32_t>(length) ? uint32 : int64, values.device());
+Array count_preceding(int64_t length, const Array& values,
+                      const std::function<Array(const Array&)>& precedes) {
+  Array count =
+      constant(values.shape(), 0, std::in_range<int32_t>(length) ? uint32 : int64, values.device());
   for (auto step = std::bit_floor(static_cast<uint64_t>(length)); step > 0; step /= 2) {
     const Array further = minimum(count + step, length);
     count = where(precedes(further - 1), further, count);
@@ -96,21 +103,26 @@ Array sort(const Array& x, int64_t axis, bool descending) {
 }
 
 Array argsort(const Array& x, int64_t axis, bool descending) {
-  return astype(order_along("argsort", x, normalize_axis("argsort", axis, x.ndim()), descending), int64);
+  return astype(order_along("argsort", x, normalize_axis("argsort", axis, x.ndim()), descending),
+                int64);
 }
 
 TopK top_k(const Array& x, int64_t k, int64_t axis, bool largest) {
   const int position = normalize_axis("top_k", axis, x.ndim());
   if (k < 0 || k > x.shape()[position]) {
-    throw ValueError(text("top_k: axis {} of shape {} does not have {} elements", position, x.shape(), k));
+    throw ValueError(
+        text("top_k: axis {} of shape {} does not have {} elements", position, x.shape(), k));
   }
   const Array best = slice_along(order_along("top_k", x, position, largest), position, {0, k});
   return {pick_along(x, best, position), astype(best, int64)};
 }
 
-Array searchsorted(const Array& sorted, const Operand& values, Side side, const std::optional<Array>& sorter) {
+Array searchsorted(const Array& sorted, const Operand& values, Side side,
+                   const std::optional<Array>& sorter) {
   if (sorted.ndim() != 1 || (sorter && sorter->shape() != sorted.shape())) {
-    throw ShapeError(text("searchsorted: it needs a vector, and any sorter of the same shape, not {}", sorted.shape()));
+    throw ShapeError(
+        text("searchsorted: it needs a vector, and any sorter of the same shape, not {}",
+             sorted.shape()));
   }
   const Device device = common_device("searchsorted", {sorted, values});
   const Dtype dtype = common_dtype("searchsorted", {sorted, values});
@@ -127,8 +139,10 @@ Unique unique_all(const Array& x) {
   const Array starts = compress(is_new, iota(x.size(), int64, x.device()));
   const Array ends = concat({starts, full(1, x.size(), int64, x.device())})[Slice{1}];
   // Sorting the order inverts it, and unlike a write it waits until it is needed.
-  const Array groups = pick(scan(Op::add, astype(is_new, int64), 0) - 1, order_along("unique", order, 0, false));
-  return {pick(sorted, starts), astype(pick(order, starts), int64), reshape(groups, x.shape()), ends - starts};
+  const Array groups =
+      pick(scan(Op::add, astype(is_new, int64), 0) - 1, order_along("unique", order, 0, false));
+  return {pick(sorted, starts), astype(pick(order, starts), int64), reshape(groups, x.shape()),
+          ends - starts};
 }
 
 Array isin(const Operand& elements, const Operand& candidates, bool invert) {
@@ -137,7 +151,8 @@ Array isin(const Operand& elements, const Operand& candidates, bool invert) {
   const Array x = as_array("isin", elements, dtype, device);
   const Array sorted = sort(reshape(as_array("isin", candidates, dtype, device), -1));
   if (sorted.size() == 0) return full(x.shape(), invert, bool_, device);
-  const Array nearest = reshape(pick(sorted, minimum(search(sorted, x, Side::left), sorted.size() - 1)), x.shape());
+  const Array nearest =
+      reshape(pick(sorted, minimum(search(sorted, x, Side::left), sorted.size() - 1)), x.shape());
   return invert ? nearest != x : nearest == x;
 }
 

@@ -15,15 +15,18 @@ void check_writable(std::string_view operation, const Array& target) {
 
 void check_keeps_kind(std::string_view operation, const Array& target, Dtype result) {
   if (kind_of(result) <= kind_of(target.dtype())) return;
-  throw DtypeError(text("{}: the result is {}, which {} cannot hold; use astype first", operation, result, target.dtype()));
+  throw DtypeError(text("{}: the result is {}, which {} cannot hold; use astype first", operation,
+                        result, target.dtype()));
 }
 
-Array value_to_write(std::string_view operation, const Array& target, const Shape& shape, const Operand& value) {
+Array value_to_write(std::string_view operation, const Array& target, const Shape& shape,
+                     const Operand& value) {
   Array source = as_array(operation, value, target.dtype(), target.device());
   check_same_device(operation, target, source);
   while (source.ndim() > shape.size() && source.shape()[0] == 1) source = source[0];
   if (!broadcasts_to(source.shape(), shape)) {
-    throw ShapeError(text("{}: cannot write shape {} into shape {}", operation, source.shape(), shape));
+    throw ShapeError(
+        text("{}: cannot write shape {} into shape {}", operation, source.shape(), shape));
   }
   return view(source, stretch(source.layout(), shape));
 }

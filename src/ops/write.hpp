@@ -12,6 +12,7 @@ void check_writable(std::string_view operation, const Array& target);
 void check_keeps_kind(std::string_view operation, const Array& target, Dtype result);
 
 /// A value in the target's dtype, broadcast to `shape`.
-Array value_to_write(std::string_view operation, const Array& target, const Shape& shape, const Operand& value);
+Array value_to_write(std::string_view operation, const Array& target, const Shape& shape,
+                     const Operand& value);
 
 }  // namespace wgt::ops

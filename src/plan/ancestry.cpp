@@ -87,11 +87,7 @@ std::vector<Ancestry> trace_ancestry(const graph::Graph& graph, const Budget& bu
   return ancestry;
 }
 
-int cost_of(const Node& node) {
-  const int cost = primitive(node.op).cost;
-  if (node.exact && !primitive(node.op).wgsl.exact.empty()) return 3 * cost;
-  return itemsize(node.dtype) > 4 && kind_of(node.dtype) >= Kind::floating && cost > 2 ? cost + 8 : cost;
-}
+int cost_of(const Node& node) { return graph::cost_of(node.op, node.dtype, node.exact); }
 
 bool replaces_all(const Node& write) {
   return write.kind == NodeKind::update && element_count(write.places[0].shape) == write.size;

@@ -61,21 +61,22 @@ class StepBuilder {
   }
 
   int append_constant(int entry) {
-    return step_.append({.kind = ValueKind::constant, .dtype = graph_.node(entry).dtype, .source = entry});
+    return step_.append(
+        {.kind = ValueKind::constant, .dtype = graph_.node(entry).dtype, .source = entry});
   }
 
   int append(const Use& use) {
     const Node& node = graph_.node(use.entry);
     // A constant's uses are merged whatever their maps, so it is never read from memory.
-        if (node.kind == NodeKind::constant) return append_constant(use.entry);
-if (!use.is_inlined || node.kind == NodeKind::iota) {
+    if (node.kind == NodeKind::constant) return append_constant(use.entry);
+    if (!use.is_inlined || node.kind == NodeKind::iota) {
       Operand input = operand(use.entry, use.map);
       if (use.is_inlined) input.slot = no_slot;
       return step_.append_load(input);
     }
     std::vector<int> arguments;
     for (const int argument : use.arguments) arguments.push_back(value_of_use_[argument]);
-        return append_operation(use.entry, arguments);
+    return append_operation(use.entry, arguments);
   }
 
   int append_operation(int entry, const std::vector<int>& arguments) {
@@ -90,7 +91,8 @@ if (!use.is_inlined || node.kind == NodeKind::iota) {
       case NodeKind::sort: return append_as(ValueKind::sort, arguments);
       case NodeKind::scatter: return append_as(ValueKind::scatter, arguments);
       case NodeKind::scan:
-        return append_as(ValueKind::apply, {arguments[1], append_as(ValueKind::scan, {arguments[0]})});
+        return append_as(ValueKind::apply,
+                         {arguments[1], append_as(ValueKind::scan, {arguments[0]})});
       case NodeKind::gather:
         if (graph_.node(first).kind == NodeKind::constant) return append_constant(first);
         return step_.append_gather(table(first, node.inputs[0].layout), arguments[0]);
@@ -100,7 +102,7 @@ if (!use.is_inlined || node.kind == NodeKind::iota) {
     }
   }
 
-int append_product(const Node& node, std::vector<int> factors) {
+  int append_product(const Node& node, std::vector<int> factors) {
     const bool is_wide = itemsize(node.dtype) == 8;
     // Wrapping sums and products have the same low bits whatever the sign and the width.
     const Dtype dtype =

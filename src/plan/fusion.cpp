@@ -14,6 +14,7 @@ using graph::NodeKind;
 // its expression for many more elements than a plain map does.
 constexpr int max_map_cost = 96;
 constexpr int max_cost_with_total = 40;
+constexpr int max_cost_with_product = 20;
 constexpr int max_totals = 4;
 
 /// A group while it grows from its result back toward its inputs.
@@ -21,6 +22,7 @@ struct Growing : Group {
   int cost = 0;
   int loads = 0;
   int totals = 0;
+  bool takes_more_totals = true;
   std::vector<int> gathers;  ///< One entry for each table
 
   bool has_product() const { return !factor_maps.empty(); }
@@ -92,7 +94,8 @@ class Fusion {
 
   /// A scatter, a scan or a sort is never inlined, and takes no total into its kernel.
   static Inlining start_own_kernel(const Node& node, Growing& group) {
-    group.totals = max_totals;
+    group.totals = 1;
+    group.takes_more_totals = false;
     if (node.kind != NodeKind::scatter) group.inner_axes = 1;
     Inlining inlining;
     for (size_t i = first_mapped_input(node); i < node.inputs.size(); ++i) {
@@ -170,7 +173,7 @@ class Fusion {
       case NodeKind::matmul: return group.totals == 0 ? inline_matmul(node, map) : std::nullopt;
       case NodeKind::reduce:
         if (group.totals == 0 && !is_broadcast(map)) return inline_reduction(node, map);
-        if (group.has_product() || ancestry_[use(id).entry].resident_length == 0)
+        if (!group.takes_more_totals || ancestry_[use(id).entry].resident_length == 0)
           return std::nullopt;
         return inline_resident(node, map, group);
       default: return std::nullopt;
@@ -257,10 +260,13 @@ class Fusion {
     // Each of the entry's uses in this group adds as much.
     const auto copies = std::ranges::count(uses_[entry], id.group, &UseId::group);
     const int totals = group.totals + (node.kind == NodeKind::elementwise || is_gather ? 0 : 1);
+    const bool has_product = group.has_product() || node.kind == NodeKind::matmul;
+    const int max_cost = has_product  ? max_cost_with_product
+                         : totals > 0 ? max_cost_with_total
+                                      : max_map_cost;
     return group.loads + (copies == 1 ? added_loads : copies * (std::ssize(node.inputs) - 1)) <=
                budget_.inputs &&
-           totals <= max_totals &&
-           group.cost + copies * cost_of(node) <= (totals > 0 ? max_cost_with_total : max_map_cost);
+           totals <= max_totals && group.cost + copies * cost_of(node) <= max_cost;
   }
 
   void apply(UseId id, const Inlining& inlining) {
@@ -272,6 +278,8 @@ class Fusion {
       group.inner_axes = inlining.inner_axes;
       if (node.kind == NodeKind::matmul) group.factor_maps = inlining.maps;
       ++group.totals;
+      // The totals of one kernel share an array of words.
+      group.takes_more_totals = node.kind == NodeKind::reduce && itemsize(node.dtype) <= 4;
     }
     if (!node.is_generated()) {
       group.cost += cost_of(node);
@@ -280,7 +288,8 @@ class Fusion {
     if (node.kind == NodeKind::gather) note_table(group, entry);
     std::vector<int> arguments;
     for (size_t i = 0; i < inlining.maps.size(); ++i) {
-      arguments.push_back(add_use(id.group, graph_.inputs(entry)[first_mapped_input(node) + i], inlining.maps[i]));
+      arguments.push_back(
+          add_use(id.group, graph_.inputs(entry)[first_mapped_input(node) + i], inlining.maps[i]));
     }
     group.uses[id.index].is_inlined = true;
     group.uses[id.index].arguments = std::move(arguments);

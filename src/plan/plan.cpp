@@ -14,8 +14,9 @@ using graph::NodeKind;
 /// Whether a step could read an element of `entry` that another thread has already replaced.
 bool reads_elsewhere(const Step& step, int entry) {
   return std::ranges::any_of(step.inputs, [&](const Operand& input) {
-    return input.slot == entry && (input.strides != step.output.strides ||
-                                   input.offset != step.output.offset || input.table_length + step.output.table_length > 0 || !step.totals().empty());
+    return input.slot == entry &&
+           (input.strides != step.output.strides || input.offset != step.output.offset ||
+            input.table_length + step.output.table_length > 0 || !step.totals().empty());
   });
 }
 

@@ -74,7 +74,8 @@ int Step::append_load(const Operand& operand) {
 int Step::append_gather(const Operand& table, int position) {
   const auto source = static_cast<int>(std::ranges::find(inputs, table) - inputs.begin());
   if (source == std::ssize(inputs)) inputs.push_back(table);
-  return append({.kind = ValueKind::gather, .dtype = table.dtype, .source = source, .arguments = {position}});
+  return append(
+      {.kind = ValueKind::gather, .dtype = table.dtype, .source = source, .arguments = {position}});
 }
 
 int Step::append_cast(int value, Dtype dtype, bool exact) {
@@ -91,9 +92,10 @@ void Step::keep_only(int value) {
     if (!needed[index]) continue;
     Value kept = old_values[index];
     for (int& argument : kept.arguments) argument = renumbered[argument];
-    renumbered[index] =
-        kept.kind == ValueKind::load ? append_load(old_inputs[kept.source])
- : kept.kind == ValueKind::gather ? append_gather(old_inputs[kept.source], kept.arguments[0]) : append(kept);
+    renumbered[index] = kept.kind == ValueKind::load ? append_load(old_inputs[kept.source])
+                        : kept.kind == ValueKind::gather
+                            ? append_gather(old_inputs[kept.source], kept.arguments[0])
+                            : append(kept);
   }
 }
 

@@ -37,10 +37,10 @@ enum class ValueKind : uint8_t {
   apply,     ///< `op` of the arguments
   reduce,    ///< The argument, combined with `op` over the inner axes
   product,   ///< The sum of the two arguments' products over the inner axes
-  scan,  ///< The argument's running `op` along the inner axis
-  sort,  ///< The argument in ascending order along the inner axis
-  gather,  ///< The element of the table `source` at the argument
-  scatter,  ///< The first argument, to be stored at the second in the output, a table
+  scan,      ///< The argument's running `op` along the inner axis
+  sort,      ///< The argument in ascending order along the inner axis
+  gather,    ///< The element of the table `source` at the argument
+  scatter,   ///< The first argument, to be stored at the second in the output, a table
 };
 
 struct Value {

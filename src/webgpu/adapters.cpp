@@ -96,7 +96,9 @@ DeviceInfo describe(WGPUAdapter adapter) {
                                                    limits.maxComputeWorkgroupSizeX),
                  .max_workgroups_per_dimension = limits.maxComputeWorkgroupsPerDimension}};
   // Moving a double's bits takes a 64-bit integer.
-  info.has_float64 = std::ranges::count(info.features, "shader-f64") + std::ranges::count(info.features, "shader-int64") == 2;
+  info.has_float64 = std::ranges::count(info.features, "shader-f64") +
+                         std::ranges::count(info.features, "shader-int64") ==
+                     2;
   api().AdapterInfoFreeMembers(given);
   return info;
 }

@@ -12,8 +12,8 @@ namespace wgt::webgpu {
 namespace {
 
 std::string& chosen_library() {
- static std::string path;
- return path;
+  static std::string path;
+  return path;
 }
 
 std::string bundled_library() {

@@ -28,7 +28,8 @@ Connection::Connection(WGPUAdapter adapter, const WGPULimits* limits, bool has_f
   const std::array doubles{static_cast<WGPUFeatureName>(WGPUNativeFeature_ShaderF64),
                            static_cast<WGPUFeatureName>(WGPUNativeFeature_ShaderInt64)};
   WGPUDeviceDescriptor descriptor{.requiredFeatureCount = has_float64 ? doubles.size() : 0,
-                                  .requiredFeatures = doubles.data(), .requiredLimits = limits};
+                                  .requiredFeatures = doubles.data(),
+                                  .requiredLimits = limits};
   descriptor.deviceLostCallbackInfo = {
       .mode = WGPUCallbackMode_AllowSpontaneous,
       .callback =
@@ -141,7 +142,7 @@ void Connection::wait_for(const Ticket& ticket) {
     backoff.pause();
     process_events();
   }
-if (*ticket == Outcome::succeeded) return;
+  if (*ticket == Outcome::succeeded) return;
   check();
   throw DeviceError("the device did not finish its work");
 }

@@ -106,6 +106,12 @@ fn lift_subnormal_f64(x: f64) -> f64 {
   return select(x, copy_sign_f64(least_normal_f64, x), is_zero_f64(x) & (magnitude_bits_f64(x) != 0));
 }
 
+// Mesa's `round` takes 1.5 to 1 in float64. Beside 2^52 there is no room for a fraction.
+fn nearest_integer_f64(x: f64) -> f64 {
+  let shift = 4503599627370496.0lf;
+  return select(x, sub_f64(add_f64(abs_f64(x), shift), shift), abs_f64(x) < shift);
+}
+
 fn sqrt_f64(x: f64) -> f64 {
   let root = nan_unless_f64(select(x, sqrt(x), is_finite_f64(x)), !is_negative_f64(x));
   return select(root, copy_sign_f64(0.0lf, x), is_zero_f64(x));

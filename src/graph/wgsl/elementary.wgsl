@@ -136,7 +136,7 @@ fn sinh_f32(x: f32) -> f32 {
 // log(1 + excess), or log(2x) if x is so large that `excess` may have overflowed.
 fn inverse_hyperbolic(x: f32, excess: f32) -> f32 {
   let is_large = x > large;
-  return add(log1p_f32(select(excess, x, is_large)), select(0.0f, ln2_high + ln2_low, is_large));
+  return add(log1p_f32(select(excess, sub(x, 1.0f), is_large)), select(0.0f, ln2_high + ln2_low, is_large));
 }
 
 fn asinh_f32(x: f32) -> f32 {

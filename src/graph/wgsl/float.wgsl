@@ -90,6 +90,10 @@ fn finish_rounding(rounded: f32, x: f32) -> f32 {
   return select(copy_sign(rounded, x), x, magnitude_bits(x) >= infinity_bits);
 }
 
+fn nearest_integer(x: f32) -> f32 {
+  return round(x);
+}
+
 // Applies one Newton step. With a true `fma` that makes exact results, such as 6 / 3, come out
 // exact. Without one the residual is noise, and the estimate is better left alone.
 fn refine(estimate: f32, residual: f32, slope: f32) -> f32 {
@@ -202,8 +206,8 @@ fn remainder_f32(a: f32, b: f32) -> f32 {
 // Not floor(a / b), which is one too large when the quotient rounds up to a whole number.
 fn floor_divide_f32(a: f32, b: f32) -> f32 {
   let quotient = divide_f32(a, b);
-  if (has_no_remainder(a, b)) {
-    return select(from_bits(nan_bits), quotient, biased_exponent(b) == 0);
+  if (has_no_remainder(a, b) | is_infinite(b)) {
+    return quotient;
   }
   var whole = 0.0f;
   var rest = magnitude_bits(a);

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-SOURCE = Path(__file__).resolve().parent.parent
+SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["WGTENSOR_BUILD"])
 NO_DRIVER = {"VK_DRIVER_FILES": "/nonexistent", "VK_ICD_FILENAMES": "/nonexistent"}
 QUICK_BENCH = [BUILD / "wgtensor", "bench", "--small", "--only", "add a row", "--json"]
@@ -54,7 +54,7 @@ class Command(ProgramTest):
         result = self.run_program(
             BUILD / "wgtensor", "accuracy", "--samples", "8", "--device", "host"
         )
-        self.assertRegex(result.stdout, r"exact sqrt +0\.50")
+        self.assertRegex(result.stdout, r"sqrt, exact +0\.50")
 
     def test_the_environment_chooses_the_device_and_its_limits(self):
         def device(**environment):

@@ -1,0 +1,191 @@
+import array
+import copy
+import inspect
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import numbers, same
+
+import wgtensor as xp
+
+DTYPES = [
+    *xp.__array_namespace_info__().dtypes(device=xp.Device("host")).values(),
+    xp.float16,
+    xp.bfloat16,
+]
+
+
+def test_plain_data_gets_the_default_dtypes():
+    samples = [True, [1, True], [[1, 2.5]], 1j, [], range(2), 2**63]
+    expected = ["bool", "int64", "float32", "complex64", "float32", "int64", "uint64"]
+    assert [xp.asarray(sample).dtype for sample in samples] == expected
+    assert xp.asarray([0.1], xp.float64).item() == 0.1
+
+
+def test_data_with_a_dtype_keeps_it():
+    assert xp.asarray([np.ones(2), np.zeros(2)]).dtype == xp.float64
+    assert xp.asarray(np.float16(1)).dtype == xp.float16
+    same(xp.asarray(array.array("h", [1, -2])), np.array([1, -2], "int16"))
+    same(xp.asarray([xp.ones(2), [2, 3]]), np.array([[1, 1], [2, 3]], "float32"))
+
+
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_numpy_arrays_of_any_layout_come_and_go(dtype):
+    x = numbers((6, 5), dtype)
+    record = np.zeros((6, 5), [("pad", "u1"), ("x", dtype)])
+    record["x"] = x
+    layouts = [x, x.T, x[::-2, 1:], x[0, 0], x[:0], np.broadcast_to(x[1], (2, 5)), record["x"]]
+    if dtype != xp.bfloat16:
+        layouts.append(x.astype(dtype.newbyteorder(">")))
+    for data in layouts:
+        same(xp.asarray(data), np.asarray(data, dtype))
+    same(pickle.loads(pickle.dumps(xp.asarray(x).T)), x.T)
+
+
+def test_what_is_not_numbers_is_refused():
+    for data in ("1", [1, None], np.array(["a"]), {1: 2}, np.ma.array([1], mask=[1])):
+        with pytest.raises(TypeError):
+            xp.asarray(data, xp.float32)
+    for data in ([[1], [1, 2]], [-1, 2**63]):
+        with pytest.raises(ValueError, match=r"inhomogeneous|integer"):
+            xp.asarray(data)
+    with pytest.raises(OverflowError):
+        xp.asarray([300], xp.int8)
+
+
+def test_copies_are_made_only_as_asked():
+    x = xp.ones(2)
+    assert xp.asarray(x) is x
+    for duplicate in (
+        xp.asarray(x, copy=True),
+        x.copy(),
+        copy.deepcopy(x),
+        x.astype(float),
+        x.flatten(),
+    ):
+        duplicate[0] = 5
+    assert x.tolist() == [1, 1]
+    with pytest.raises(ValueError, match="copy"):
+        xp.asarray(x, xp.int8, copy=False)
+    with pytest.raises(ValueError, match="copy"):
+        xp.reshape(xp.ones((2, 3)).T, -1, copy=False)
+    with pytest.raises(ValueError, match="copied"):
+        np.asarray(x, copy=False)
+
+
+def test_dlpack_goes_both_ways():
+    class Producer:
+        def __init__(self, data):
+            self.data = data
+
+        def __dlpack__(self, **keywords):
+            return self.data.__dlpack__(**keywords)
+
+        def __dlpack_device__(self):
+            return self.data.__dlpack_device__()
+
+    x = numbers((3, 4), "int16").T[::2]
+    same(xp.from_dlpack(Producer(x)), x)
+    same(xp.asarray(Producer(x), xp.float32), x.astype("float32"))
+    np.testing.assert_array_equal(np.from_dlpack(xp.asarray(x) + 1), x + 1)
+
+
+def test_one_element_does_not_follow_later_writes():
+    x = xp.asarray([1, 2])
+    x[0], x[1] = x[1], x[0]
+    assert x.tolist() == [2, 1]
+
+
+def test_the_methods_that_numpy_users_type():
+    data = numbers((4, 6))
+    x = xp.asarray(data)
+    calls = "sum(0) mean() max(axis=1) argmin() any() cumsum() reshape(3,-1) reshape((24,)) transpose(1,0) ravel() clip(-3,3)"
+    for call in calls.split():
+        same(eval(f"x.{call}", {"x": x}), eval(f"x.{call}", {"x": data}), rtol=1e-6)
+    assert (len(x), x.nbytes, x[0, 0].item()) == (4, 96, data[0, 0])
+    assert [row.tolist() for row in x] == data.tolist()
+    assert data[1, 1] in x
+    assert f"{x[0, 0]:.1f}" == f"{data[0, 0]:.1f}"
+    assert [10, 20][xp.asarray(1)] == 20
+    assert repr(xp.eye(2, dtype=xp.int8)) == "Array([[1 0]\n       [0 1]], dtype=int8)"
+
+
+def test_numpy_functions_run_on_the_device_or_not_at_all():
+    x = xp.asarray([1.0, 4.0])
+    same(np.sqrt(x), np.array([1, 2], "float32"))
+    same(np.ones(2, "float32") - x, np.array([0, -3], "float32"))
+    same(np.concatenate([x, x]), np.array([1, 4, 1, 4], "float32"))
+    with pytest.raises(TypeError):
+        np.median(x)
+
+
+def test_errors_have_the_usual_types():
+    x = xp.ones((2, 3))
+    failures = [
+        (ValueError, lambda: x + x.T),
+        (ValueError, lambda: bool(x)),
+        (TypeError, lambda: x & x),
+        (TypeError, lambda: x + "1"),
+        (TypeError, lambda: len(x[0, 0])),
+        (TypeError, lambda: hash(x)),
+        (IndexError, lambda: x[2]),
+        (IndexError, lambda: x["a"]),
+        (xp.AxisError, lambda: x.sum(2)),
+        (MemoryError, lambda: xp.eval(xp.zeros(2**42))),
+        (xp.DeviceError, lambda: x + x.to_device("host")),
+    ]
+    for error, action in failures:
+        with pytest.raises(error):
+            action()
+
+
+def test_without_doubles_float64_names_the_remedy():
+    device = xp.Device(default_limits=True)
+    x = xp.asarray(np.array([2.5, -1.0]), device=device)
+    assert xp.sort(x).tolist() == [-1, 2.5]
+    assert "float64" not in xp.__array_namespace_info__().dtypes(device=device)
+    with pytest.raises(TypeError, match=r"astype\(float32\)"):
+        x + 1
+
+
+def test_exact_mode_is_a_scope():
+    x = xp.asarray([2048, 1, 1], xp.float16)
+    with xp.exact():
+        rounded_each_time = x.sum()
+        with pytest.raises(ValueError, match="no exact form"):
+            xp.cumulative_sum(x)
+    assert (rounded_each_time.item(), x.sum().item()) == (2048, 2050)
+
+
+def test_the_runtime_calls_mirror_cpp():
+    assert xp.devices()[-1].type == "host"
+    before = xp.memory()
+    x = xp.random.Generator(0).uniform((256, 256), xp.float64)
+    xp.eval(x)
+    xp.synchronize()
+    assert xp.memory().dispatches == before.dispatches + 1
+    assert xp.memory().peak_bytes >= x.nbytes
+    assert len(xp.unique_values(x)) == x.size
+    same(x, np.asarray(xp.random.Generator(0, "host").uniform((256, 256), xp.float64)))
+
+
+def test_functions_can_be_inspected_and_pickled():
+    assert pickle.loads(pickle.dumps(xp.tanh)) is xp.tanh
+    assert str(inspect.signature(xp.sum)) == "(arg0, /, axis=None, dtype=None, *, keepdims=False)"
+    for function in filter(callable, map(xp.__dict__.get, dir(xp))):
+        assert isinstance(function, type) or inspect.signature(function) is not None
+
+
+def test_every_function_has_a_docstring_and_a_type():
+    stub = Path(xp.__file__).with_name("_core.pyi").read_text()
+    assert "def cumulative_sum(" in stub
+    for owner in (xp, xp.Array):
+        for name in dir(owner):
+            member = getattr(owner, name)
+            if callable(member) and not name.startswith("_"):
+                lines = (member.__doc__ or "").splitlines()
+                assert any(
+                    line and not line.startswith(f"{name}(") or " is " in line for line in lines
+                ), name

@@ -1,0 +1,97 @@
+"""Threads, signals and forks."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from support import run_script
+
+import wgtensor as xp
+
+# Queues work without end on any adapter, and is in a wait nearly all the time.
+BUSY = """
+import wgtensor as xp
+x = xp.random.Generator(0).uniform((512, 512))
+xp.eval(x)
+def work():
+    return (x @ x).sum().item()
+work()
+"""
+
+
+def test_ctrl_c_ends_a_wait_and_leaves_the_device_usable(tmp_path):
+    script = """
+import signal, time
+size = 512
+while True:  # Find work that keeps this adapter busy for a second.
+    big = xp.broadcast_to(x[0, :1], (size, size)) + xp.arange(size)
+    start = time.monotonic()
+    xp.sin(big * big.T).sum().item()
+    if time.monotonic() - start > 1.5 and size > 512:
+        break
+    size *= 2
+slow = xp.sin(big * big.T).sum()
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+signal.setitimer(signal.ITIMER_REAL, 0.1)
+results = []
+try:
+    results.extend(map(xp.Array.item, [slow]))  # No bytecode runs between the call and the append.
+except KeyboardInterrupt:
+    print("interrupted with", len(results), "results")
+print(xp.isfinite(slow).item())
+"""
+    assert run_script(BUSY + script, tmp_path) == "interrupted with 0 results\nTrue\n"
+
+
+def test_other_threads_run_during_a_wait(tmp_path):
+    script = """
+import sys, threading
+sys.setswitchinterval(1e6)  # From here on, only a call that gives up the GIL lets another thread in.
+gate, ran = threading.Event(), []
+threading.Thread(target=lambda: gate.wait() and ran.append(True)).start()
+gate.set()
+for _ in range(1000):
+    if not ran:
+        work()
+print(ran)
+"""
+    assert run_script(BUSY + script, tmp_path) == "[True]\n"
+
+
+def test_threads_can_read_an_array_that_another_writes():
+    x = xp.zeros(100, xp.int32)
+    done = threading.Event()
+
+    def read():
+        spreads = set()
+        while not done.is_set():
+            snapshot = x + 0
+            spreads.add((snapshot.max() - snapshot.min()).item())
+        return spreads
+
+    with ThreadPoolExecutor(2) as pool:
+        readers = [pool.submit(read) for _ in range(2)]
+        for _ in range(300):
+            x += 1
+        done.set()
+    assert all(reader.result() <= {0} for reader in readers)
+    assert x[0].item() == 300
+
+
+def test_a_forked_child_gets_a_clear_error(tmp_path):
+    script = """
+import os
+if os.fork() == 0:
+    for use in (work, lambda: xp.ones(2), xp.devices):
+        try:
+            use()
+        except xp.DeviceError as error:
+            print("spawn" in str(error))
+    print(xp.ones(2, device="host").sum().item())
+else:
+    print(os.wait()[1], work() > 0)
+"""
+    assert run_script(BUSY + script, tmp_path).split() == ["True"] * 3 + ["2.0", "0", "True"]
+
+
+def test_a_process_can_exit_with_work_under_way(tmp_path):
+    assert run_script(BUSY + "xp.eval(xp.asinh(x) @ x); print('done')", tmp_path) == "done\n"
