@@ -4,12 +4,12 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 SAMPLES ?= build/digits-samples.npy
 LABELS ?= build/digits-labels.npy
 VENV := $(CURDIR)/.venv/bin
-CXX_FILES = $(shell find include src tools examples tests -name '*.[ch]pp')
+CXX_FILES = $(shell find include src python tools examples tests -name '*.[ch]pp')
 
 # Without this, Mesa prints errors as it looks for a display.
 export XDG_RUNTIME_DIR ?= $(CURDIR)/build
 
-.PHONY: all demo test lint format packages clean
+.PHONY: all demo test test-package lint format packages clean
 
 all: build/build.ninja
 	cmake --build build --parallel $(JOBS)
@@ -20,6 +20,9 @@ demo: build/build.ninja $(if $(filter file,$(origin SAMPLES)),$(SAMPLES))
 
 test: all
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure --no-tests=error
+
+test-package: .venv/installed
+	scripts/test_package.sh
 
 lint: all
 	@"$(VENV)/clang-format" --dry-run --Werror $(CXX_FILES)

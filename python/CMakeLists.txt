@@ -22,7 +22,8 @@ set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}")
 add_custom_command(
   OUTPUT "${package}/_core.pyi"
   COMMAND "${Python_EXECUTABLE}" -m nanobind.stubgen --quiet --module wgtensor._core --output-file "${package}/_core.pyi"
-  DEPENDS _core)
+          --pattern-file "${CMAKE_CURRENT_SOURCE_DIR}/stub_patterns.txt"
+  DEPENDS _core stub_patterns.txt "${package}/_protocols.py")
 add_custom_target(wgtensor_stubs ALL DEPENDS "${package}/_core.pyi")
 
 if(SKBUILD)

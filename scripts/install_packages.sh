@@ -2,7 +2,7 @@
 # Installs the system packages that the build and the tests need, if any is missing.
 set -eu
 
-packages="g++ cmake ninja-build ccache pkg-config python3-dev python3-venv libcli11-dev
+packages="g++ git cmake ninja-build ccache pkg-config python3-dev python3-venv libcli11-dev
           libgtest-dev libzip-dev nlohmann-json3-dev libvulkan1 mesa-vulkan-drivers"
 
 if ! command -v apt-get >/dev/null; then

@@ -17,6 +17,9 @@ Array chain(const Inputs& x) { return tanh(x[0] * x[1] + x[2]) * 0.5; }
 Array product(const Inputs& x) { return matmul(x[0], x[1]); }
 
 Array running_sum(const Inputs& x) { return cumulative_sum(x[0], -1); }
+Array noisy(const Inputs& x) {
+  return x[0] + random::Generator(2, x[0].device()).normal(x[0].shape());
+}
 Array sorted(const Inputs& x) { return sort(x[0]); }
 
 /// An index for each item of the first axis, in no order that a cache would like.
@@ -62,6 +65,7 @@ std::vector<BenchCase> all_cases(bool small) {
   const Indices rows{some};
   const Indices columns{ellipsis, some};
   const Indices corners{some, some};
+  const Indices first_rows{Slice{0, 4}};
   const Indices last{Slice{-1}};
   const Indices first_columns{ellipsis, 1, 2, 0};
 
@@ -109,6 +113,8 @@ std::vector<BenchCase> all_cases(bool small) {
     {"matmul, long inner", {{96, 64 * n}, {64 * n, 96}}, product, {rows, columns}, corners, true},
     {"matmul, small", {{128, 256}, {256, 128}}, product, {rows, columns}, corners, true},
     {"sin", {square}, [](const Inputs& x) { return sin(x[0]); }, {rows}, rows},
+    {"atan2", {square, square}, [](const Inputs& x) { return atan2(x[0], x[1]); }, {rows, rows}, rows},
+    {"add normal noise", {square}, noisy, {first_rows}, first_rows},
     {"argmax, axis 1", {square}, [](const Inputs& x) { return argmax(x[0], 1); }, {rows}, rows},
     {"var, axis 1", {square}, [](const Inputs& x) { return var(x[0], 1); }, {rows}, rows},
     {"float16 add", {square, square}, added, {rows, rows}, rows, false, float16},

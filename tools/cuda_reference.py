@@ -66,6 +66,8 @@ CASES: list[tuple[str, list[tuple[int, ...]], Callable[..., torch.Tensor]]] = [
     ("matmul, long inner", [(96, 524288), (524288, 96)], torch.matmul),
     ("matmul, small", [(128, 256), (256, 128)], torch.matmul),
     ("sin", [SQUARE], torch.sin),
+    ("atan2", [SQUARE] * 2, torch.atan2),
+    ("add normal noise", [SQUARE], lambda x: x + torch.randn_like(x)),
     ("argmax, axis 1", [SQUARE], lambda x: x.argmax(1)),
     ("var, axis 1", [SQUARE], lambda x: x.var(1)),
     ("float16 add", [SQUARE] * 2, torch.add),

@@ -38,7 +38,7 @@ int itemsize(Dtype dtype);
 /// integer is a `DtypeError`.
 Dtype result_type(Dtype a, Dtype b);
 
-/// Whether `to` holds every value of `from` exactly.
+/// NumPy's safe casts: those that lose nothing, and from any integer to float64.
 bool can_cast(Dtype from, Dtype to);
 
 /// The bits of one float16 element.

@@ -13,7 +13,8 @@ using Waits = nb::call_guard<nb::gil_scoped_release>;
 
 /// Defines a function of an array, and the method of the same name.
 template <class Function, class... Extra>
-void def_both(nb::module_& module, ArrayType& type, const char* name, Function function, const Extra&... extra) {
+void def_both(nb::module_& module, ArrayType& type, const char* name, Function function,
+              const Extra&... extra) {
   module.def(name, function, nb::arg(), extra...);
   type.def(name, function, extra...);
 }

@@ -45,7 +45,8 @@ bool parse_python_integer(PyObject* object, Scalar& scalar) {
 
 bool parse_dtype(nb::handle object, Dtype& dtype) try {
   const auto& objects = dtype_objects();
-  const auto* found = std::ranges::find_if(objects, [&](nb::handle known) { return known.is(object); });
+  const auto* found =
+      std::ranges::find_if(objects, [&](nb::handle known) { return known.is(object); });
   if (found == objects.end() && !object.is_none()) {
     const nb::object given = helper("numpy", "dtype")(object).attr("newbyteorder")("=");
     found = std::ranges::find_if(objects, [&](nb::handle known) { return known.equal(given); });
@@ -59,7 +60,8 @@ bool parse_dtype(nb::handle object, Dtype& dtype) try {
 bool parse_dims(nb::handle object, Dims& dims) try {
   int64_t item = 0;
   dims = {};
-  if (!nb::isinstance<nb::tuple>(object) && !nb::isinstance<nb::list>(object) && parse_integer(object, item)) {
+  if (!nb::isinstance<nb::tuple>(object) && !nb::isinstance<nb::list>(object) &&
+      parse_integer(object, item)) {
     dims = item;
     return true;
   }
@@ -73,7 +75,8 @@ bool parse_dims(nb::handle object, Dims& dims) try {
 }
 
 bool parse_scalar(nb::handle object, bool convert, Scalar& scalar) try {
-  const nb::object item = convert && nb::hasattr(object, "item") ? object.attr("item")() : nb::borrow(object);
+  const nb::object item =
+      convert && nb::hasattr(object, "item") ? object.attr("item")() : nb::borrow(object);
   PyObject* number = item.ptr();
   if (PyBool_Check(number)) {
     scalar = number == Py_True;
@@ -91,6 +94,12 @@ bool parse_scalar(nb::handle object, bool convert, Scalar& scalar) try {
   return false;
 }
 
+int64_t clamped_integer(nb::handle object) {
+  const Py_ssize_t integer = PyNumber_AsSsize_t(object.ptr(), nullptr);
+  if (integer == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+  return integer;
+}
+
 nb::object convert_to_array(nb::handle object) try {
   const nb::object array = helper("wgtensor._conversion", "as_operand")(object);
   return array.is_none() ? nb::object() : array;
@@ -102,7 +111,8 @@ nb::handle dtype_object(Dtype dtype) { return dtype_objects()[static_cast<size_t
 
 nb::object tuple_of(const Dims& dims) {
   nb::object tuple = nb::steal(PyTuple_New(dims.size()));
-  for (int i = 0; i < dims.size(); ++i) PyTuple_SetItem(tuple.ptr(), i, PyLong_FromLongLong(dims[i]));
+  for (int i = 0; i < dims.size(); ++i)
+    PyTuple_SetItem(tuple.ptr(), i, PyLong_FromLongLong(dims[i]));
   return tuple;
 }
 

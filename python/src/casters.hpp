@@ -21,6 +21,9 @@ bool parse_dims(nb::handle object, Dims& dims);
 /// Python's own numbers, and with `convert` NumPy's and arrays of one element too.
 bool parse_scalar(nb::handle object, bool convert, Scalar& scalar);
 
+/// Huge integers clamp, as they do in Python's own slices. Throws for what is not an integer.
+int64_t clamped_integer(nb::handle object);
+
 /// An array from a NumPy array or scalar, a list or a tuple. Null if it is none of these.
 nb::object convert_to_array(nb::handle object);
 
@@ -31,7 +34,9 @@ nb::typed<nb::tuple, Array, nb::ellipsis> tuple_of(const std::vector<Array>& arr
 nb::object number_in(const Array& x);
 
 /// A function of one of the package's Python modules.
-inline nb::object helper(const char* module, const char* name) { return nb::module_::import_(module).attr(name); }
+inline nb::object helper(const char* module, const char* name) {
+  return nb::module_::import_(module).attr(name);
+}
 
 /// The argument `device=`.
 using Place = std::optional<std::variant<Device, std::string>>;
@@ -46,15 +51,23 @@ namespace nanobind::detail {
 template <>
 struct type_caster<wgt::Dtype> {
   NB_TYPE_CASTER(wgt::Dtype, io_name("numpy.typing.DTypeLike", "numpy.dtype[typing.Any]"))
-  bool from_python(handle source, uint32_t, cleanup_list*) noexcept { return wgt::python::parse_dtype(source, value); }
-  static handle from_cpp(wgt::Dtype dtype, rv_policy, cleanup_list*) { return wgt::python::dtype_object(dtype).inc_ref(); }
+  bool from_python(handle source, uint32_t, cleanup_list*) noexcept {
+    return wgt::python::parse_dtype(source, value);
+  }
+  static handle from_cpp(wgt::Dtype dtype, rv_policy, cleanup_list*) {
+    return wgt::python::dtype_object(dtype).inc_ref();
+  }
 };
 
 template <>
 struct type_caster<wgt::Dims> {
   NB_TYPE_CASTER(wgt::Dims, io_name("int | collections.abc.Sequence[int]", "tuple[int, ...]"))
-  bool from_python(handle source, uint32_t, cleanup_list*) noexcept { return wgt::python::parse_dims(source, value); }
-  static handle from_cpp(const wgt::Dims& dims, rv_policy, cleanup_list*) { return wgt::python::tuple_of(dims).release(); }
+  bool from_python(handle source, uint32_t, cleanup_list*) noexcept {
+    return wgt::python::parse_dims(source, value);
+  }
+  static handle from_cpp(const wgt::Dims& dims, rv_policy, cleanup_list*) {
+    return wgt::python::tuple_of(dims).release();
+  }
 };
 
 template <>
@@ -72,7 +85,9 @@ struct type_caster<wgt::Axes> {
 template <>
 struct type_caster<wgt::Scalar> {
   NB_TYPE_CASTER(wgt::Scalar, const_name("complex"))
-  bool from_python(handle source, uint32_t, cleanup_list*) noexcept { return wgt::python::parse_scalar(source, true, value); }
+  bool from_python(handle source, uint32_t, cleanup_list*) noexcept {
+    return wgt::python::parse_scalar(source, true, value);
+  }
 };
 
 template <>

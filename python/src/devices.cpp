@@ -33,9 +33,11 @@ void bind_descriptions(nb::module_& module) {
       .def_ro("compiles", &Counters::compiles)
       .def_ro("plans", &Counters::plans)
       .def("__repr__", [](const Counters& counters) {
-        return nb::str("Counters(live_bytes={}, pooled_bytes={}, peak_bytes={}, dispatches={}, submits={}, compiles={}, plans={})")
-            .format(counters.live_bytes, counters.pooled_bytes, counters.peak_bytes, counters.dispatches,
-                    counters.submits, counters.compiles, counters.plans);
+        return nb::str(
+                   "Counters(live_bytes={}, pooled_bytes={}, peak_bytes={}, dispatches={}, "
+                   "submits={}, compiles={}, plans={})")
+            .format(counters.live_bytes, counters.pooled_bytes, counters.peak_bytes,
+                    counters.dispatches, counters.submits, counters.compiles, counters.plans);
       });
 }
 
@@ -44,35 +46,53 @@ void bind_descriptions(nb::module_& module) {
 void bind_devices(nb::module_& module) {
   bind_descriptions(module);
   nb::class_<Device>(module, "Device", "An open device.")
-      .def("__init__",
-           [](Device* self, std::string_view name, bool default_limits) {
-             new (self) Device(Device::open(name, default_limits ? LimitsMode::defaults : LimitsMode::environment));
-           },
-           "name"_a = "gpu", nb::kw_only(), "default_limits"_a = false,
-           "Opens a position in devices(), a part of an adapter's name, 'gpu' or 'host'.")
+      .def(
+          "__init__",
+          [](Device* self, std::string_view name, bool default_limits) {
+            new (self) Device(Device::open(
+                name, default_limits ? LimitsMode::defaults : LimitsMode::environment));
+          },
+          "name"_a = "gpu", nb::kw_only(), "default_limits"_a = false,
+          "Opens a position in devices(), a part of an adapter's name, 'gpu' or 'host'.")
       .def_prop_ro("info", &Device::info, nb::rv_policy::copy)
-      .def("__eq__", [](Device a, nb::handle b) { return nb::isinstance<Device>(b) && a == nb::cast<Device>(b); }, nb::arg().none())
+      .def(
+          "__eq__",
+          [](Device a, nb::handle b) {
+            return nb::isinstance<Device>(b) && a == nb::cast<Device>(b);
+          },
+          nb::arg().none())
       .def("__hash__", [](Device device) { return std::hash<const void*>()(&device.context()); })
-      .def("__repr__", [](Device device) { return nb::str("Device({!r})").format(device.info().name); })
-      .def("__reduce__", [](Device device) -> nb::tuple { return nb::make_tuple(nb::type<Device>(), nb::make_tuple(device.info().name)); });
+      .def("__repr__",
+           [](Device device) { return nb::str("Device({!r})").format(device.info().name); })
+      .def("__reduce__", [](Device device) -> nb::typed<nb::tuple, nb::any, nb::ellipsis> {
+        return nb::make_tuple(nb::type<Device>(), nb::make_tuple(device.info().name));
+      });
 
   module.def("devices", &devices, "Every adapter, fastest first, and then the host.");
   module.def("default_device", &default_device, "Where new arrays go.");
-  module.def("set_default_device", [](const Place& device) { set_default_device(device_at(device)); }, "Sets where new arrays go.");
-  module.def("synchronize", [](const Place& device) { device_at(device).synchronize(); }, "device"_a = nb::none(), Waits(),
-             "Waits for all evaluated work.");
-  module.def("memory", [](const Place& device) { return device_at(device).counters(); }, "device"_a = nb::none(),
-             "The live, pooled and peak bytes of a device, and counts of its work.");
-  module.def("release_caches", [](const Place& device) { device_at(device).release_caches(); }, "device"_a = nb::none(), Waits(),
-             "Frees pooled buffers, plans and pipelines.");
-  module.def("eval",
-             [](const nb::args& given) {
-               std::vector<Array> arrays;
-               if (!nb::try_cast(given, arrays)) throw DtypeError("eval: every argument must be an array");
-               const nb::gil_scoped_release released;
-               eval(arrays);
-             },
-             nb::sig("def eval(*arrays: Array) -> None"), "Queues the work that these arrays wait for and keeps the results, without waiting.");
+  module.def(
+      "set_default_device", [](const Place& device) { set_default_device(device_at(device)); },
+      "Sets where new arrays go.");
+  module.def(
+      "synchronize", [](const Place& device) { device_at(device).synchronize(); },
+      "device"_a = nb::none(), Waits(), "Waits for all evaluated work.");
+  module.def(
+      "memory", [](const Place& device) { return device_at(device).counters(); },
+      "device"_a = nb::none(),
+      "The live, pooled and peak bytes of a device, and counts of its work.");
+  module.def(
+      "release_caches", [](const Place& device) { device_at(device).release_caches(); },
+      "device"_a = nb::none(), Waits(), "Frees pooled buffers, plans and pipelines.");
+  module.def(
+      "eval",
+      [](const nb::args& given) {
+        std::vector<Array> arrays;
+        if (!nb::try_cast(given, arrays)) throw DtypeError("eval: every argument must be an array");
+        const nb::gil_scoped_release released;
+        eval(arrays);
+      },
+      nb::sig("def eval(*arrays: Array) -> None"),
+      "Queues the work that these arrays wait for and keeps the results, without waiting.");
   module.def("set_webgpu_library", &set_webgpu_library);
 
   using Scope = std::optional<ExactScope>;
@@ -80,7 +100,8 @@ void bind_devices(nb::module_& module) {
     Scope scope;
   };
   nb::class_<ExactMode>(module, "ExactMode")
-      .def("__init__", [](ExactMode* self, bool exact) { new (self) ExactMode{Scope(std::in_place, exact)}; })
+      .def("__init__",
+           [](ExactMode* self, bool exact) { new (self) ExactMode{Scope(std::in_place, exact)}; })
       .def("close", [](ExactMode& mode) { mode.scope.reset(); });
   module.def("is_exact", &is_exact, "Whether this thread is in exact mode.");
 }

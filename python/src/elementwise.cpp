@@ -96,22 +96,28 @@ constexpr auto binary_functions = std::to_array<Binary>({
 // clang-format on
 
 Array product(const Operand& a, const Operand& b) {
-  if (a.array() == nullptr || b.array() == nullptr) throw ShapeError("matmul: a number has no axes; use multiply");
+  if (a.array() == nullptr || b.array() == nullptr)
+    throw ShapeError("matmul: a number has no axes; use multiply");
   return matmul(*a.array(), *b.array());
 }
 
 void bind_operator(ArrayType& type, const Binary& binary) {
   const auto name = [&](const std::string& prefix) { return "__" + prefix + binary.symbol + "__"; };
   const auto function = binary.function;
-  type.def(name("").c_str(), [function](const Array& x, const Operand& y) { return function(x, y); }, nb::is_operator());
+  type.def(
+      name("").c_str(), [function](const Array& x, const Operand& y) { return function(x, y); },
+      nb::is_operator());
   if (binary.compares) return;
-  type.def(name("r").c_str(), [function](const Array& x, const Operand& y) { return function(y, x); }, nb::is_operator());
-  type.def(name("i").c_str(),
-           [&binary](const Array& x, const Operand& y) -> const Array& {
-             write_result(binary.name, x, binary.function(x, y));
-             return x;  // NOLINT(bugprone-return-const-ref-from-parameter): Python holds it.
-           },
-           nb::is_operator(), nb::rv_policy::none, Waits());
+  type.def(
+      name("r").c_str(), [function](const Array& x, const Operand& y) { return function(y, x); },
+      nb::is_operator());
+  type.def(
+      name("i").c_str(),
+      [&binary](const Array& x, const Operand& y) -> const Array& {
+        write_result(binary.name, x, binary.function(x, y));
+        return x;  // NOLINT(bugprone-return-const-ref-from-parameter): Python holds it.
+      },
+      nb::is_operator(), nb::rv_policy::none, Waits());
 }
 
 }  // namespace
@@ -119,36 +125,42 @@ void bind_operator(ArrayType& type, const Binary& binary) {
 void bind_elementwise(nb::module_& module, ArrayType& type) {
   for (const Unary& unary : unary_functions) {
     // A plain number is an array with no axes, as in NumPy.
-    module.def(unary.name,
-               [function = unary.function](const Operand& x) {
-                 return x.array() != nullptr ? function(*x.array()) : function(full({}, x.scalar()));
-               },
-               unary.doc);
+    module.def(
+        unary.name,
+        [function = unary.function](const Operand& x) {
+          return x.array() != nullptr ? function(*x.array()) : function(full({}, x.scalar()));
+        },
+        unary.doc);
     if (unary.method != nullptr) type.def(unary.method, unary.function, unary.doc);
   }
   for (const Binary& binary : binary_functions) {
     module.def(binary.name, binary.function, binary.doc);
     if (binary.symbol != nullptr) bind_operator(type, binary);
   }
-  static constexpr Binary matrix_product{"matmul", product, "The matrix product over the last two axes.", "matmul"};
+  static constexpr Binary matrix_product{"matmul", product,
+                                         "The matrix product over the last two axes.", "matmul"};
   module.def(matrix_product.name, product, matrix_product.doc);
   bind_operator(type, matrix_product);
 
-  def_both(module, type, "clip", &clip, "min"_a = nb::none(), "max"_a = nb::none(), "Keeps elements within bounds.");
+  def_both(module, type, "clip", &clip, "min"_a = nb::none(), "max"_a = nb::none(),
+           "Keeps elements within bounds.");
   module.def("prelu", &prelu, "x where it is not negative, and slope * x elsewhere.");
-  module.def("where",
-             [](const Operand& condition, const Operand& a, const Operand& b) {
-               if (condition.array() != nullptr) return where(*condition.array(), a, b);
-               return where(full({}, condition.scalar()), a, b);
-             },
-             "The second argument where the first holds, and otherwise the third.");
-  def_both(module, type, "astype",
-           [](const Array& x, Dtype dtype, bool copies, const Place& device) {
-             const Array moved = device ? x.to_device(device_at(device)) : x;
-             return copies || dtype != x.dtype() ? astype(moved, dtype) : moved;
-           },
-           nb::arg(), nb::kw_only(), "copy"_a = true, "device"_a = nb::none(),
-           "Casts. Floats saturate to an integer's range, and complex numbers lose their imaginary part.");
+  module.def(
+      "where",
+      [](const Operand& condition, const Operand& a, const Operand& b) {
+        if (condition.array() != nullptr) return where(*condition.array(), a, b);
+        return where(full({}, condition.scalar()), a, b);
+      },
+      "The second argument where the first holds, and otherwise the third.");
+  def_both(
+      module, type, "astype",
+      [](const Array& x, Dtype dtype, bool copies, const Place& device) {
+        const Array moved = device ? x.to_device(device_at(device)) : x;
+        return copies || dtype != x.dtype() ? astype(moved, dtype) : moved;
+      },
+      nb::arg(), nb::kw_only(), "copy"_a = true, "device"_a = nb::none(),
+      "Casts. Floats saturate to an integer's range, and complex numbers lose their imaginary "
+      "part.");
   module.def("promote", nb::overload_cast<Dtype, Dtype>(&result_type));
   module.def("promote_with_number", nb::overload_cast<Dtype, const Scalar&>(&result_type));
   module.def("can_cast", &can_cast);

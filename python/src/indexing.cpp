@@ -5,30 +5,23 @@
 namespace wgt::python {
 namespace {
 
-/// Huge integers clamp, as they do in Python's own slices.
-int64_t integer_in(nb::handle object) {
-  const Py_ssize_t integer = PyNumber_AsSsize_t(object.ptr(), nullptr);
-  if (integer == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
-  return integer;
-}
-
 Slice slice_in(nb::handle slice) {
   const auto part = [&](const char* name) {
     const nb::object given = slice.attr(name);
-    return given.is_none() ? std::nullopt : std::optional(integer_in(given));
+    return given.is_none() ? std::nullopt : std::optional(clamped_integer(given));
   };
   return {part("start"), part("stop"), part("step").value_or(1)};
 }
 
 Selector selector_in(nb::handle item, const Array& x) {
-  if (PyLong_CheckExact(item.ptr())) return Index(integer_in(item));
+  if (PyLong_CheckExact(item.ptr())) return Index(clamped_integer(item));
   if (nb::isinstance<nb::slice>(item)) return Index(slice_in(item));
   if (item.is_none()) return Index(newaxis);
   if (item.is(nb::ellipsis())) return Index(ellipsis);
   if (nb::isinstance<Array>(item)) return nb::cast<Array>(item);
   const nb::object converted = helper("wgtensor._conversion", "as_index")(item, x.device());
   if (nb::isinstance<Array>(converted)) return nb::cast<Array>(converted);
-  return Index(integer_in(converted));
+  return Index(clamped_integer(converted));
 }
 
 std::vector<Selector> selectors_in(nb::handle key, const Array& x) {
@@ -41,7 +34,8 @@ std::vector<Selector> selectors_in(nb::handle key, const Array& x) {
 Array get_item(const Array& x, nb::handle key) {
   const std::vector<Selector> selectors = selectors_in(key, x);
   std::optional<nb::gil_scoped_release> released;
-  if (std::ranges::any_of(selectors, [](const Selector& one) { return std::holds_alternative<Array>(one); })) {
+  if (std::ranges::any_of(selectors,
+                          [](const Selector& one) { return std::holds_alternative<Array>(one); })) {
     released.emplace();
   }
   const Array part = gather(x, selectors);
@@ -53,33 +47,45 @@ template <void (*write)(const Array&, const std::vector<Selector>&, const Operan
 void write_items(const Array& x, nb::handle key, const Operand& value) {
   const std::vector<Selector> selectors = selectors_in(key, x);
   const nb::gil_scoped_release released;
-    write(x, selectors, value);
+  write(x, selectors, value);
 }
 
 void bind_sorting(nb::module_& module, ArrayType& type) {
-  module.def("sort", [](const Array& x, int64_t axis, bool descending, bool /*stable*/) { return sort(x, axis, descending); },
-             nb::arg(), "axis"_a = -1, nb::kw_only(), "descending"_a = false, "stable"_a = true,
-             "A sorted copy. NaN is greatest, and every sort is stable.");
-  def_both(module, type, "argsort",
-           [](const Array& x, int64_t axis, bool descending, bool /*stable*/) { return argsort(x, axis, descending); },
-           "axis"_a = -1, nb::kw_only(), "descending"_a = false, "stable"_a = true, "The indices that sort an axis, stably.");
-  module.def("top_k",
-             [](const Array& x, int64_t k, int64_t axis, bool largest) {
-               const TopK best = top_k(x, k, axis, largest);
-               return std::vector{best.values, best.indices};
-             });
-  module.def("searchsorted",
-             [](const Array& sorted, const Operand& values, std::string_view side, const std::optional<Array>& sorter) {
-               if (side != "left" && side != "right") throw ValueError("searchsorted: side is 'left' or 'right'");
-               return searchsorted(sorted, values, side == "left" ? Side::left : Side::right, sorter);
-             },
-             nb::arg(), nb::arg(), "side"_a = "left", "sorter"_a = nb::none(), "Where each value would go in a sorted vector.");
-  module.def("unique_all",
-             [](const Array& x) {
-               const Unique found = unique_all(x);
-               return std::vector{found.values, found.indices, found.inverse_indices, found.counts};
-             },
-             Waits());
+  module.def(
+      "sort",
+      [](const Array& x, int64_t axis, bool descending, bool /*stable*/) {
+        return sort(x, axis, descending);
+      },
+      nb::arg(), "axis"_a = -1, nb::kw_only(), "descending"_a = false, "stable"_a = true,
+      "A sorted copy. NaN is greatest, and every sort is stable.");
+  def_both(
+      module, type, "argsort",
+      [](const Array& x, int64_t axis, bool descending, bool /*stable*/) {
+        return argsort(x, axis, descending);
+      },
+      "axis"_a = -1, nb::kw_only(), "descending"_a = false, "stable"_a = true,
+      "The indices that sort an axis, stably.");
+  module.def("top_k", [](const Array& x, int64_t k, int64_t axis, bool largest) {
+    const TopK best = top_k(x, k, axis, largest);
+    return std::vector{best.values, best.indices};
+  });
+  module.def(
+      "searchsorted",
+      [](const Array& sorted, const Operand& values, std::string_view side,
+         const std::optional<Array>& sorter) {
+        if (side != "left" && side != "right")
+          throw ValueError("searchsorted: side is 'left' or 'right'");
+        return searchsorted(sorted, values, side == "left" ? Side::left : Side::right, sorter);
+      },
+      nb::arg(), nb::arg(), "side"_a = "left", "sorter"_a = nb::none(),
+      "Where each value would go in a sorted vector.");
+  module.def(
+      "unique_all",
+      [](const Array& x) {
+        const Unique found = unique_all(x);
+        return std::vector{found.values, found.indices, found.inverse_indices, found.counts};
+      },
+      Waits());
   module.def("isin", &isin, nb::arg(), nb::arg(), nb::kw_only(), "invert"_a = false,
              "Whether each element of the first equals any of the second.");
 }
@@ -87,25 +93,37 @@ void bind_sorting(nb::module_& module, ArrayType& type) {
 }  // namespace
 
 void bind_indexing(nb::module_& module, ArrayType& type) {
-  type.def("__getitem__", &get_item, nb::arg().none());
-  type.def("__setitem__", &write_items<scatter>, nb::arg().none(), nb::arg());
-  type.def("__contains__", [](const Array& x, const Operand& value) { return static_cast<bool>(any(x == value)); }, Waits());
-  type.def("fill", [](const Array& x, const Scalar& value) { x.assign(value); }, Waits(), "Sets every element.");
+  type.def("__getitem__", &get_item, nb::arg().none(),
+           nb::sig("def __getitem__(self, key: object, /) -> Array"));
+  type.def(
+      "__setitem__", &write_items<scatter>, nb::arg().none(), nb::arg(),
+      nb::sig(
+          "def __setitem__(self, key: object, value: Array | numpy.typing.ArrayLike, /) -> None"));
+  type.def(
+      "__contains__",
+      [](const Array& x, const Operand& value) { return static_cast<bool>(any(x == value)); },
+      Waits());
+  type.def(
+      "fill", [](const Array& x, const Scalar& value) { x.assign(value); }, Waits(),
+      "Sets every element.");
   module.def("scatter_add", &write_items<scatter_add>, nb::arg(), nb::arg().none(), nb::arg(),
-             "scatter_add(x, index, values) is numpy.add.at: x[index] += values, once for each time that an index "
+             "scatter_add(x, index, values) is numpy.add.at: x[index] += values, once for each "
+             "time that an index "
              "occurs. The order of the sums depends only on the indices.");
-  def_both(module, type, "take", &take, nb::arg(), "axis"_a = nb::none(), "The items at some indices along an axis.");
+  def_both(module, type, "take", &take, nb::arg(), "axis"_a = nb::none(),
+           "The items at some indices along an axis.");
   module.def("take_along_axis", &take_along_axis, nb::arg(), nb::arg(), "axis"_a = -1,
              "One element along an axis for each index, as argsort gives them.");
-  def_both(module, type, "nonzero",
-           [](const Array& x) {
-             const std::vector<Array> coordinates = [&] {
-               const nb::gil_scoped_release released;
-               return nonzero(x);
-             }();
-             return tuple_of(coordinates);
-           },
-           "The coordinates of the elements that are not zero.");
+  def_both(
+      module, type, "nonzero",
+      [](const Array& x) {
+        const std::vector<Array> coordinates = [&] {
+          const nb::gil_scoped_release released;
+          return nonzero(x);
+        }();
+        return tuple_of(coordinates);
+      },
+      "The coordinates of the elements that are not zero.");
   bind_sorting(module, type);
 }
 

@@ -19,7 +19,8 @@ void translate(nb::handle type) {
         } catch (const Thrown& error) {
           // A message may quote a file's bytes.
           const std::string_view message = error.what();
-          const nb::object text = nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
+          const nb::object text =
+              nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
           PyErr_SetObject(static_cast<PyObject*>(python_type), text.ptr());
         }
       },
@@ -28,16 +29,21 @@ void translate(nb::handle type) {
 
 // Later translators are tried first.
 void bind_errors(nb::module_& module) {
-  const auto both = [](nb::handle first, nb::handle second) { return nb::make_tuple(first, second); };
+  const auto both = [](nb::handle first, nb::handle second) {
+    return nb::make_tuple(first, second);
+  };
   translate<ValueError>(PyExc_ValueError);
   translate<DtypeError>(PyExc_TypeError);
   translate<IndexError>(PyExc_IndexError);
   translate<MemoryError>(PyExc_MemoryError);
-  translate<AxisError>(define_error(module, "AxisError", "An axis is out of range.", both(PyExc_ValueError, PyExc_IndexError)));
-  translate<FileError>(define_error(module, "FileError", "A file cannot be written, or is not what it should be.",
+  translate<AxisError>(define_error(module, "AxisError", "An axis is out of range.",
+                                    both(PyExc_ValueError, PyExc_IndexError)));
+  translate<FileError>(define_error(module, "FileError",
+                                    "A file cannot be written, or is not what it should be.",
                                     both(PyExc_OSError, PyExc_ValueError)));
-  translate<DeviceError>(define_error(module, "DeviceError", "A device is missing, lost or unfit, or arrays of two devices met.",
-                                      PyExc_RuntimeError));
+  translate<DeviceError>(define_error(
+      module, "DeviceError", "A device is missing, lost or unfit, or arrays of two devices met.",
+      PyExc_RuntimeError));
 }
 
 void raise_pending_signals() {
@@ -56,7 +62,8 @@ NB_MODULE(_core, module) {
   module.attr("version") = WGTENSOR_VERSION;
   bind_errors(module);
   bind_devices(module);
-  ArrayType type(module, "Array", "An n-dimensional array on a device. Make one with asarray.", nb::is_weak_referenceable());
+  ArrayType type(module, "Array", "An n-dimensional array on a device. Make one with asarray.",
+                 nb::is_weak_referenceable());
   bind_array(type);
   bind_indexing(module, type);
   bind_elementwise(module, type);

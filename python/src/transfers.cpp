@@ -23,7 +23,8 @@ Dtype dtype_in(const nb::dlpack::dtype& given) {
 /// `as` gives the elements another dtype of the same size.
 Array upload_from(const HostArray& source, std::optional<Dtype> as, const Place& device) {
   const Dtype dtype = as.value_or(dtype_in(source.dtype()));
-  if (itemsize(dtype) != itemsize(dtype_in(source.dtype()))) throw DtypeError("upload: the sizes differ");
+  if (itemsize(dtype) != itemsize(dtype_in(source.dtype())))
+    throw DtypeError("upload: the sizes differ");
   const Layout layout{{source.shape_ptr(), source.shape_ptr() + source.ndim()},
                       {source.stride_ptr(), source.stride_ptr() + source.ndim()}};
   const nb::gil_scoped_release released;
@@ -34,19 +35,28 @@ Array upload_from(const HostArray& source, std::optional<Dtype> as, const Place&
 
 void bind_transfers(nb::module_& module) {
   module.def("upload", &upload_from, nb::arg().noconvert(), nb::arg().none(), nb::arg().none(),
-             nb::sig("def upload(source: object, dtype: numpy.typing.DTypeLike | None, device: Device | str | None, /) -> Array"));
-  module.def("download",
-             [](const Array& x, const HostBytes& destination) {
-               const nb::gil_scoped_release released;
-               x.download(std::as_writable_bytes(std::span(destination.data(), destination.size())));
-             },
-             nb::arg(), nb::arg().noconvert(), nb::sig("def download(x: Array, destination: object, /) -> None"));
-  module.def("load", [](const std::string& path, const Place& device) { return load(path, device_at(device)); }, nb::arg(),
-             nb::arg().none(), Waits());
+             nb::sig("def upload(source: object, dtype: numpy.typing.DTypeLike | None, device: "
+                     "Device | str | None, /) -> Array"));
+  module.def(
+      "download",
+      [](const Array& x, const HostBytes& destination) {
+        const nb::gil_scoped_release released;
+        x.download(std::as_writable_bytes(std::span(destination.data(), destination.size())));
+      },
+      nb::arg(), nb::arg().noconvert(),
+      nb::sig("def download(x: Array, destination: object, /) -> None"));
+  module.def(
+      "load",
+      [](const std::string& path, const Place& device) { return load(path, device_at(device)); },
+      nb::arg(), nb::arg().none(), Waits());
+  module.def(
+      "to_device",
+      [](const Array& x, const Place& device) { return x.to_device(device_at(device)); }, Waits());
   module.def("save", &save, Waits());
-  module.def("replace_file", [](const std::string& path, const nb::callable& write) {
-    replace_file(path, [&](const std::string& draft) { write(draft); });
-  });
+  module.def("replace_file",
+             [](const std::string& path, const nb::typed<nb::callable, void(std::string)>& write) {
+               replace_file(path, [&](const std::string& draft) { write(draft); });
+             });
 }
 
 }  // namespace wgt::python

@@ -4,7 +4,15 @@
 
 from math import e as e, inf as inf, nan as nan, pi as pi
 
-from . import _core, _dtypes, _inspection, _runtime, _signatures, random as random
+from . import (
+    _core,
+    _dtypes,
+    _inspection,
+    _protocols as _protocols,
+    _runtime,
+    _signatures,
+    random as random,
+)
 from ._conversion import asarray as asarray, from_dlpack as from_dlpack
 from ._core import (
     Array as Array,
@@ -78,9 +86,9 @@ from ._core import (
     less_equal as less_equal,
     linspace as linspace,
     log as log,
-    log10 as log10,
     log1p as log1p,
     log2 as log2,
+    log10 as log10,
     log_softmax as log_softmax,
     logaddexp as logaddexp,
     logical_and as logical_and,

@@ -13,7 +13,7 @@ from ._dtypes import ALL, bfloat16, complex64, complex128, float32, float64
 
 Place: TypeAlias = Device | str | None
 
-_DLPACK_CPU = 1
+DLPACK_CPU = 1
 _DEFAULT_WIDTHS = {float64: float32, complex128: complex64}
 
 
@@ -99,7 +99,7 @@ def from_dlpack(x: Any, /, *, device: Place = None, copy: bool | None = None) ->
         raise BufferError("from_dlpack: data must be copied to reach a device")
     if isinstance(x, np.ndarray):
         return _upload(x, device)
-    if x.__dlpack_device__()[0] != _DLPACK_CPU:
+    if x.__dlpack_device__()[0] != DLPACK_CPU:
         return _upload(np.from_dlpack(x, device="cpu"), device)
     return _core.upload(x, None, device)
 

@@ -59,7 +59,7 @@ class FloatInfo:
 
 def finfo(type: Array | DTypeLike, /) -> FloatInfo:
     """The range and precision of a floating dtype, or of a complex one's parts."""
-    info = ml_dtypes.finfo(dtype_of(type))
+    info = ml_dtypes.finfo(dtype_of(type))  # type: ignore[no-untyped-call]
     limits = (float(value) for value in (info.eps, info.max, info.min, info.smallest_normal))
     eps, greatest, least, smallest_normal = limits
     return FloatInfo(info.bits, eps, greatest, least, smallest_normal, np.dtype(info.dtype))
@@ -82,7 +82,7 @@ def isdtype(dtype: DTypeLike, kind: DTypeLike | tuple[DTypeLike, ...]) -> bool:
 
 
 def can_cast(from_: Array | DTypeLike, to: DTypeLike, /) -> bool:
-    """Whether the second dtype holds every value of the first exactly."""
+    """Whether NumPy counts the cast as safe: it loses nothing, or takes integers to float64."""
     return _core.can_cast(dtype_of(from_), to)
 
 

@@ -83,7 +83,7 @@ def save(path: PathName, data: Array | Mapping[str, Array], /) -> None:
     formats = {".npz": (_write_npz, bfloat16), ".safetensors": (_write_safetensors, complex128)}
     if isinstance(data, Mapping) != (path.suffix in formats):
         raise ValueError(
-            f'save: cannot write "{path}": .npz and .safetensors take a mapping, and others one array'
+            f"save: {path.name} takes a mapping if it is .npz or .safetensors, and else one array"
         )
     if not isinstance(data, Mapping):
         _core.save(str(path), asarray(data))

@@ -66,6 +66,10 @@ Dtype dtype_of_sum(Dtype dtype) {
 }
 
 bool can_cast(Dtype from, Dtype to) {
+  return is_lossless(from, to) || (is_integer(kind_of(from)) && part_dtype(to) == float64);
+}
+
+bool is_lossless(Dtype from, Dtype to) {
   if (from == bfloat16 && to == float16) return false;  // It has the precision, but not the range.
   return kind_of(from) <= kind_of(to) && precision_of(from) <= precision_of(to);
 }
@@ -76,7 +80,8 @@ Dtype result_type(Dtype a, Dtype b) {
   if (kind_of(a) < Kind::floating && kind_of(b) >= Kind::floating) return b;
   for (int i = 0; i < dtype_count; ++i) {
     const auto candidate = static_cast<Dtype>(i);
-    if (kind_of(candidate) == kind_of(b) && can_cast(a, candidate) && can_cast(b, candidate)) {
+    if (kind_of(candidate) == kind_of(b) && is_lossless(a, candidate) &&
+        is_lossless(b, candidate)) {
       return candidate;
     }
   }

@@ -28,6 +28,9 @@ int precision_of(Dtype dtype);
 /// What a plain number becomes when it meets no array.
 Dtype default_dtype(const Scalar& number);
 
+/// Whether `to` holds every value of `from` exactly.
+bool is_lossless(Dtype from, Dtype to);
+
 /// Integers and booleans are summed in 64 bits.
 Dtype dtype_of_sum(Dtype dtype);
 

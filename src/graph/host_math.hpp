@@ -7,6 +7,9 @@ namespace wgt::graph {
 
 using Reals = Arguments<double>;
 
+/// In double, some C libraries lose digits for the angles closest to a multiple of pi / 2.
+using Angle = long double;
+
 double floored_remainder(Reals x);
 double floored_quotient(Reals x);
 uint64_t floored_quotient(Integers x);

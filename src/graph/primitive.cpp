@@ -97,17 +97,17 @@ constexpr std::array<Primitive, op_count> table{{
 
   {.op = Op::sin, .name = "sin", .arity = 1, .rule = Rule::floating, .cost = 16,
    .wgsl = {.real = "sine_and_cosine(a).x", .exact = "sine_and_cosine(a).x"},
-   .host = {.real = [](Reals x) { return std::sin(x.a); },
+   .host = {.real = [](Reals x) -> double { return std::sin(Angle{x.a}); },
             .exact = [](float a) { return portable::sine_and_cosine(a).x; }}},
 
   {.op = Op::cos, .name = "cos", .arity = 1, .rule = Rule::floating, .cost = 16,
    .wgsl = {.real = "sine_and_cosine(a).y", .exact = "sine_and_cosine(a).y"},
-   .host = {.real = [](Reals x) { return std::cos(x.a); },
+   .host = {.real = [](Reals x) -> double { return std::cos(Angle{x.a}); },
             .exact = [](float a) { return portable::sine_and_cosine(a).y; }}},
 
   {.op = Op::tan, .name = "tan", .arity = 1, .rule = Rule::floating, .cost = 18, .approximate = true,
    .wgsl = {.real = "tan_f32(a)"},
-   .host = {.real = [](Reals x) { return std::tan(x.a); }}},
+   .host = {.real = [](Reals x) -> double { return std::tan(Angle{x.a}); }}},
 
   {.op = Op::tanh, .name = "tanh", .arity = 1, .rule = Rule::floating, .cost = 4, .approximate = true,
    .wgsl = {.real = "tanh_f32(a)"},

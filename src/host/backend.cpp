@@ -18,9 +18,11 @@ using graph::NodeKind;
 
 class HostStorage final : public graph::Storage {
  public:
-  HostStorage(int64_t bytes, std::atomic<int64_t>& live_bytes)
+  HostStorage(int64_t bytes, int64_t memory, std::atomic<int64_t>& live_bytes)
       : bytes_(bytes), live_bytes_(&live_bytes) {
-    if (bytes <= PTRDIFF_MAX) data_ = ::operator new(static_cast<size_t>(bytes), std::nothrow);
+    // A system may promise more than it has, and end the process when that is touched.
+    if (live_bytes + bytes <= memory)
+      data_ = ::operator new(static_cast<size_t>(bytes), std::nothrow);
     if (data_ == nullptr) {
       throw MemoryError(text("the host has no room for an array of {} bytes; {} bytes are live",
                              bytes, live_bytes.load()));
@@ -88,7 +90,7 @@ class HostBackend final : public graph::Backend {
 
  private:
   std::unique_ptr<graph::Storage> allocate(int64_t bytes) {
-    auto storage = std::make_unique<HostStorage>(bytes, live_bytes_);
+    auto storage = std::make_unique<HostStorage>(bytes, info_.limits.max_buffer_bytes, live_bytes_);
     peak_bytes_ = std::max(peak_bytes_, live_bytes_.load());
     return storage;
   }

@@ -41,7 +41,7 @@ void Array::download_async(DownloadCallback done) const {
 }
 
 Array Array::readable_as(Dtype target) const {
-  if (!can_cast(dtype(), target)) {
+  if (!is_lossless(dtype(), target)) {
     throw DtypeError(text("to_vector: {} cannot hold every {}; use astype first", target, dtype()));
   }
   ops::check_room("to_vector", size() * itemsize(target), device());

@@ -9,8 +9,10 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore::RuntimeWarning"),
 ]
 
-COMPLEX_FUNCTIONS = """abs acos acosh asin asinh atan atanh conj cos cosh exp expm1 log log10 log1p log2
-reciprocal round sign sin sinh sqrt square tan tanh""".split()  # noqa: SIM905
+C_FUNCTIONS = ["acos", "acosh", "asin", "asinh", "atan", "atanh", "cosh", "exp", "log", "sinh"]
+C_FUNCTIONS += ["sqrt", "tanh"]
+COMPLEX_FUNCTIONS = [*C_FUNCTIONS, "abs", "conj", "cos", "expm1", "log10", "log1p", "log2"]
+COMPLEX_FUNCTIONS += ["reciprocal", "round", "sign", "sin", "square", "tan"]
 
 
 def complex_grid(dtype, sizes):
@@ -40,9 +42,7 @@ def test_complex_functions_are_accurate_and_keep_their_branch_cuts(name, dtype):
     assert_close_in_norm(getattr(xp, name)(xp.asarray(z)), truth, 6)
 
 
-@pytest.mark.parametrize(
-    "name", "acos acosh asin asinh atan atanh cosh exp log sinh sqrt tanh".split()
-)  # noqa: SIM905
+@pytest.mark.parametrize("name", C_FUNCTIONS)
 def test_complex_special_values_are_those_of_c(name):
     z = complex_grid("complex64", [0.0, 2.0, np.inf, np.nan])
     found, expected = np.asarray(getattr(xp, name)(xp.asarray(z))), getattr(np, name)(z)

@@ -7,7 +7,6 @@ from support import run_script
 
 import wgtensor as xp
 
-# Queues work without end on any adapter, and is in a wait nearly all the time.
 BUSY = """
 import wgtensor as xp
 x = xp.random.Generator(0).uniform((512, 512))
@@ -45,7 +44,7 @@ print(xp.isfinite(slow).item())
 def test_other_threads_run_during_a_wait(tmp_path):
     script = """
 import sys, threading
-sys.setswitchinterval(1e6)  # From here on, only a call that gives up the GIL lets another thread in.
+sys.setswitchinterval(1e6)  # Now only a call that gives up the GIL lets another thread in.
 gate, ran = threading.Event(), []
 threading.Thread(target=lambda: gate.wait() and ran.append(True)).start()
 gate.set()

@@ -22,9 +22,10 @@ const log2_e_pair_f64 = vec2<f64>(1.4426950408889634, 2.0355273740931033e-17);
 const log10_e_pair_f64 = vec2<f64>(0.4342944819032518, 1.098319650216765e-17);
 const quarter_pi_f64 = vec2<f64>(0.7853981633974483, 3.061616997868383e-17);
 
-const log_terms_f64 = 13;
-const exp_terms_f64 = 16;
-const atan_terms_f64 = 26;
+const log_terms_f64 = 12u;
+const exp_terms_f64 = 14u;
+const sinh_terms_f64 = 8u;
+const atan_terms_f64 = 26u;
 
 // Between operations a float64 is held as its two words, which needs no feature.
 fn to_double(words: vec2u) -> f64 {
@@ -132,7 +133,8 @@ fn exp_of_pair_f64(x: vec2<f64>) -> f64 {
   let n = round(bounded * log2_e_pair_f64.x);
   let r = pair_sum_f64(sub_f64(bounded, n * ln2_high_f64), sub_f64(x.y, mul_f64(n, ln2_low_f64)));
   var series = 1.0lf;
-  for (var k = 14; k >= 3; k--) {
+  for (var i = 0u; i < 12; i++) {  // unroll
+    const k = 14u - i;
     series = fma(r.x * (1.0lf / f64(k)), series, 1.0lf);
   }
   let head = pair_sum_f64(1.0lf, r.x);
@@ -212,7 +214,8 @@ fn sine_and_cosine_f64(x: f64) -> vec2<f64> {
   let square = mul_f64(r.x, r.x);
   var odd = 1.0lf;
   var even = 1.0lf;
-  for (var k = 18; k >= 4; k -= 2) {
+  for (var i = 0u; i < 8; i++) {  // unroll
+    const k = 18u - 2u * i;
     odd = fma(square * (-1.0lf / f64(k * (k + 1))), odd, 1.0lf);
     even = fma(square * (-1.0lf / f64(k * (k - 1))), even, 1.0lf);
   }

@@ -19,10 +19,11 @@ const log10_e_pair = vec2f(0x1.bcb7b2p-2f, -0x1.5b235ep-27f);
 // The high part's multiples up to 4 are exact.
 const quarter_pi = vec2f(0x1.921fbp-1f, 0x1.5110b4p-23f);
 
-// How far each Taylor series must go.
-const log_terms = 6;
-const exp_terms = 9;
-const atan_terms = 11;
+// The turns that the loop of each Taylor series takes.
+const log_terms = 5u;
+const exp_terms = 7u;
+const sinh_terms = 4u;
+const atan_terms = 11u;
 
 fn is_negative(x: f32) -> bool {
   return sign_bits(x) != 0u;
@@ -61,7 +62,8 @@ fn log_pair(x: f32) -> vec2f {
   // log((1 + s) / (1 - s)) = 2s + 2s^3 / 3 + 2s^5 / 5 + ...
   let square = pair_multiply(s, s);
   var tail = 0.0f;
-  for (var k = log_terms; k >= 2; k--) {
+  for (var i = 0u; i < log_terms; i++) {  // unroll
+    const k = log_terms + 1u - i;
     tail = horner(tail, square.x, 2.0f / f32(2 * k + 1));
   }
   let series = pair_add(two_thirds, vec2f(mul(tail, square.x), 0.0f));
@@ -88,7 +90,8 @@ fn log1p_f32(x: f32) -> f32 {
 
 fn expm1_f32(x: f32) -> f32 {
   var series = 1.0f;
-  for (var k = exp_terms; k >= 3; k--) {
+  for (var i = 0u; i < exp_terms; i++) {  // unroll
+    const k = exp_terms + 2u - i;
     series = horner(mul(x, 1.0f / f32(k)), series, 1.0f);
   }
   let small = horner(mul(mul(x, x), 0.5f), series, x);
@@ -125,7 +128,8 @@ fn cosh_f32(x: f32) -> f32 {
 fn sinh_f32(x: f32) -> f32 {
   let square = mul(x, x);
   var series = 1.0f;
-  for (var k = exp_terms / 2 + 1; k >= 2; k--) {
+  for (var i = 0u; i < sinh_terms; i++) {  // unroll
+    const k = sinh_terms + 1u - i;
     series = horner(mul(square, 1.0f / f32(2 * k * (2 * k + 1))), series, 1.0f);
   }
   let small = horner(mul(mul(x, square), 1.0f / 6.0f), series, x);
@@ -173,7 +177,8 @@ fn atan2_f32(y: f32, x: f32) -> f32 {
 
   let square = negate_f32(mul(t, t));
   var series = 0.0f;
-  for (var k = atan_terms; k >= 1; k--) {
+  for (var i = 0u; i < atan_terms; i++) {  // unroll
+    const k = atan_terms - i;
     series = horner(series, square, 1.0f / f32(2 * k + 1));
   }
   let tail = horner(mul(t, square), series, mul(eighths, quarter_pi.y));

@@ -216,15 +216,15 @@ fn sine_and_cosine(x: f32) -> vec2f {
 fn threefry(counter: vec2u, key: vec2u) -> u32 {
   var keys = array(key.x, key.y, key.x ^ key.y ^ 0x1bd11bdau);
   var state = vec2u(counter.x + key.x, counter.y + key.y);
-  for (var i = 1u; i <= 5u; i++) {
-    let rotations = select(0x18101d11u, 0x061a0f0du, (i & 1u) == 1u);
-    for (var shift = 0u; shift < 32u; shift += 8u) {
-      let rotation = (rotations >> shift) & 31u;
+    for (var i = 0u; i < 5; i++) {  // unroll
+    let rotations = select(0x18101d11u, 0x061a0f0du, (i & 1u) == 0u);
+    for (var j = 0u; j < 4; j++) {  // unroll
+      let rotation = (rotations >> (8u * j)) & 31u;
       state.x += state.y;
       state.y = ((state.y << rotation) | (state.y >> (32u - rotation))) ^ state.x;
     }
-    state.x += keys[i % 3u];
-    state.y += keys[(i + 1u) % 3u] + i;
+    state.x += keys[(i + 1u) % 3u];
+    state.y += keys[(i + 2u) % 3u] + i + 1u;
   }
-  return state.x;
+return state.x;
 }
