@@ -39,12 +39,14 @@ void bind_views(nb::module_& module, ArrayType& type) {
              "The elements in another shape: a view if strides allow. One size may be -1.");
   type.def(
       "reshape", [](const Array& x, const nb::args& shape) { return reshape(x, dims_in(shape)); },
+      nb::sig("def reshape(self, *shape: int | collections.abc.Sequence[int]) -> Array"),
       "The elements in another shape: a view if strides allow. One size may be -1.");
   type.def(
       "transpose",
       [](const Array& x, const nb::args& axes) {
         return axes.empty() ? x.T() : transpose(x, dims_in(axes));
       },
+      nb::sig("def transpose(self, *axes: int | collections.abc.Sequence[int]) -> Array"),
       "A view with the axes in this order, or reversed.");
   type.def(
       "ravel", [](const Array& x) { return reshape(x, -1); },

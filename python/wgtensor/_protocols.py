@@ -2,9 +2,9 @@
 
 from __future__ import annotations  # The stub copies annotations as they are written.
 
+import collections.abc
 import sys
 import textwrap
-from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from ._core import Array, Device
 from ._inspection import API_VERSIONS
 from ._numpy_dispatch import call_function, call_ufunc
 
-Method = Callable[..., Any]
+Method = collections.abc.Callable[..., Any]
 
 
 def _method(function: Method) -> Method:
@@ -45,7 +45,7 @@ def __format__(self: Array, spec: str, /) -> str:
 
 
 @_method
-def __iter__(self: Array) -> Iterator[Array]:
+def __iter__(self: Array) -> collections.abc.Iterator[Array]:
     return map(self.__getitem__, range(len(self)))
 
 

@@ -101,9 +101,21 @@ def test_one_element_does_not_follow_later_writes():
 def test_the_methods_that_numpy_users_type():
     data = numbers((4, 6))
     x = xp.asarray(data)
-        for call in [lambda a: a.sum(0), lambda a: a.mean(), lambda a: a.max(axis=1), lambda a: a.argmin(), lambda a: a.any(), lambda a: a.cumsum(), lambda a: a.reshape(3, -1), lambda a: a.reshape((24,)), lambda a: a.transpose(1, 0), lambda a: a.ravel(), lambda a: a.clip(-3, 3)]:
+    for call in [
+        lambda a: a.sum(0),
+        lambda a: a.mean(),
+        lambda a: a.max(axis=1),
+        lambda a: a.argmin(),
+        lambda a: a.any(),
+        lambda a: a.cumsum(),
+        lambda a: a.reshape(3, -1),
+        lambda a: a.reshape((24,)),
+        lambda a: a.transpose(1, 0),
+        lambda a: a.ravel(),
+        lambda a: a.clip(-3, 3),
+    ]:
         same(call(x), call(data), rtol=1e-6)
-assert (len(x), x.nbytes, x[0, 0].item()) == (4, 96, data[0, 0])
+    assert (len(x), x.nbytes, x[0, 0].item()) == (4, 96, data[0, 0])
     assert [row.tolist() for row in x] == data.tolist()
     assert data[1, 1] in x
     assert f"{x[0, 0]:.1f}" == f"{data[0, 0]:.1f}"
@@ -184,5 +196,5 @@ def test_every_function_has_a_docstring_and_a_type():
         for name in dir(owner):
             member = getattr(owner, name)
             if callable(member) and not name.startswith("_"):
-                                lines = (member.__doc__ or "").splitlines()
+                lines = (member.__doc__ or "").splitlines()
                 assert any(line.endswith(".") for line in lines), name

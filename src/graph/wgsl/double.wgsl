@@ -104,7 +104,8 @@ fn maximum_f64(a: f64, b: f64) -> f64 {
 }
 
 fn lift_subnormal_f64(x: f64) -> f64 {
-  return select(x, copy_sign_f64(least_normal_f64, x), is_zero_f64(x) & (magnitude_bits_f64(x) != 0));
+  return select(x, copy_sign_f64(least_normal_f64, x),
+                is_zero_f64(x) & (magnitude_bits_f64(x) != 0));
 }
 
 // Mesa's `round` takes 1.5 to 1 in float64. Beside 2^52 there is no room for a fraction.
@@ -125,7 +126,8 @@ fn rsqrt_f64(x: f64) -> f64 {
 fn scale_by_power_f64(x: f64, power: i32) -> f64 {
   let scaled = to_double(from_double(x) + vec2u(0u, u32(power) << 20u));
   let exponent = biased_exponent_f64(x) + power;
-  return select(select(scaled, from_bits_f64(infinity_bits_f64), exponent > 2046), 0.0lf, exponent < 1);
+  return select(select(scaled, from_bits_f64(infinity_bits_f64), exponent > 2046), 0.0lf,
+                exponent < 1);
 }
 
 fn exp_of_pair_f64(x: vec2<f64>) -> f64 {

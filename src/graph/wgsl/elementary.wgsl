@@ -106,7 +106,8 @@ fn pow_f32(x: f32, y: f32) -> f32 {
   var size = exp_of_pair(vec2f(logarithm.x, clamp(logarithm.y, -1e-4f, 1e-4f)));
 
   let is_extreme = is_zero(x) | is_infinite(x);
-  size = select(size, select(0.0f, from_bits(infinity_bits), is_zero(x) == is_negative(y)), is_extreme);
+  size = select(size, select(0.0f, from_bits(infinity_bits), is_zero(x) == is_negative(y)),
+                is_extreme);
   let is_whole = floor(exponent) == exponent;
   let is_odd = is_whole & (floor(exponent * 0.5f) != exponent * 0.5f);
   let has_value = are_ordered(x, y) & (!is_negative(x) | is_whole | is_extreme);
@@ -140,7 +141,8 @@ fn sinh_f32(x: f32) -> f32 {
 // log(1 + excess), or log(2x) if x is so large that `excess` may have overflowed.
 fn inverse_hyperbolic(x: f32, excess: f32) -> f32 {
   let is_large = x > large;
-  return add(log1p_f32(select(excess, sub(x, 1.0f), is_large)), select(0.0f, ln2_high + ln2_low, is_large));
+  return add(log1p_f32(select(excess, sub(x, 1.0f), is_large)),
+             select(0.0f, ln2_high + ln2_low, is_large));
 }
 
 fn asinh_f32(x: f32) -> f32 {

@@ -38,7 +38,8 @@ fn exact_divide(a: f32, b: f32) -> f32 {
 
   let exponent = biased_exponent(a) - biased_exponent(b) + 127 - i32(is_below_one);
   var magnitude = select(u32(((exponent - 1) << 23u) + quotient), infinity_bits, exponent > 254);
-  let reaches_normal = (exponent == 0) & (quotient == 0xffffff) & (scaled - quotient * divisor >= 0);
+  let reaches_normal =
+      (exponent == 0) & (quotient == 0xffffff) & (scaled - quotient * divisor >= 0);
   magnitude = select(magnitude, select(0u, min_normal_bits, reaches_normal), exponent < 1);
 
   let is_huge = (magnitude_bits(a) == infinity_bits) | (magnitude_bits(b) == 0u);

@@ -56,7 +56,8 @@ fn less_equal_f32(a: f32, b: f32) -> bool {
 
 // Keys whose integer minimum or maximum picks a NaN if there is one.
 fn minimum_key(x: f32) -> i32 {
-  return select(total_order(bitcast<i32>(x)), total_order(bitcast<i32>(sign_mask | nan_bits)), is_nan(x));
+  return select(total_order(bitcast<i32>(x)), total_order(bitcast<i32>(sign_mask | nan_bits)),
+                is_nan(x));
 }
 
 fn maximum_key(x: f32) -> i32 {

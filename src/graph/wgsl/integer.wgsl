@@ -117,7 +117,8 @@ fn divide_u64(a: vec2u, b: vec2u) -> vec4u {
 fn divide_i64(a: vec2u, b: vec2u) -> vec4u {
   let sizes = divide_u64(abs_i64(a), abs_i64(b));
   let signs_differ = is_negative_64(a ^ b);
-  let truncated = vec4u(negate_64_if(sizes.xy, signs_differ), negate_64_if(sizes.zw, is_negative_64(a)));
+  let truncated =
+      vec4u(negate_64_if(sizes.xy, signs_differ), negate_64_if(sizes.zw, is_negative_64(a)));
   let lowered = vec4u(subtract_64(truncated.xy, vec2u(1u, 0u)), add_64(truncated.zw, b));
   return select(truncated, lowered, signs_differ & !is_zero_64(sizes.zw));
 }

@@ -183,7 +183,8 @@ fn reduce_large_angle(angle: f32) -> vec3f {
 // The sine and the cosine of x, from those of what is left of |x| after some quarter turns.
 fn turn_by_quarters(sine: f32, cosine: f32, quarters: u32, x: f32) -> vec2f {
   let swapped = (quarters & 1u) != 0u;
-  let turned_sine = flip_sign(select(sine, cosine, swapped), ((quarters & 2u) << 30u) ^ sign_bits(x));
+  let turned_sine =
+      flip_sign(select(sine, cosine, swapped), ((quarters & 2u) << 30u) ^ sign_bits(x));
   let turned_cosine = flip_sign(select(cosine, sine, swapped), ((quarters + 1u) & 2u) << 30u);
   let finite = magnitude_bits(x) < infinity_bits;
   return vec2f(select(from_bits(nan_bits), turned_sine, finite),
@@ -208,7 +209,7 @@ fn sine_and_cosine(x: f32) -> vec2f {
   let sine = add(r.x, horner(mul(r.x, square), odd, r.y));
   let cosine = add(1.0f, sub(mul(square, even), mul(r.x, r.y)));
 
-    return turn_by_quarters(sine, cosine, u32(r.z), x);
+  return turn_by_quarters(sine, cosine, u32(r.z), x);
 }
 
 // The first word of Threefry-2x32 with 20 rounds (Salmon and others, 2011). Unlike Philox it needs
@@ -216,7 +217,7 @@ fn sine_and_cosine(x: f32) -> vec2f {
 fn threefry(counter: vec2u, key: vec2u) -> u32 {
   var keys = array(key.x, key.y, key.x ^ key.y ^ 0x1bd11bdau);
   var state = vec2u(counter.x + key.x, counter.y + key.y);
-    for (var i = 0u; i < 5; i++) {  // unroll
+  for (var i = 0u; i < 5; i++) {  // unroll
     let rotations = select(0x18101d11u, 0x061a0f0du, (i & 1u) == 0u);
     for (var j = 0u; j < 4; j++) {  // unroll
       let rotation = (rotations >> (8u * j)) & 31u;
@@ -226,5 +227,5 @@ fn threefry(counter: vec2u, key: vec2u) -> u32 {
     state.x += keys[(i + 1u) % 3u];
     state.y += keys[(i + 2u) % 3u] + i + 1u;
   }
-return state.x;
+  return state.x;
 }

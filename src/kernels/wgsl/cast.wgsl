@@ -23,7 +23,8 @@ fn round_to_bf16(x: f32) -> f32 {
 // WGSL saturates to the greatest float below the integer's limit, and leaves NaN open.
 fn saturate_to_i32(x: f32) -> i32 {
   let limit = select(0x7fffffffu, sign_mask, sign_bits(x) != 0u);
-  return select(select(i32(x), bitcast<i32>(limit), magnitude_bits(x) >= 0x4f000000u), 0, is_nan(x));
+  return select(select(i32(x), bitcast<i32>(limit), magnitude_bits(x) >= 0x4f000000u), 0,
+                is_nan(x));
 }
 
 fn saturate_to_u32(x: f32) -> u32 {

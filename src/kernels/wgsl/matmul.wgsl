@@ -34,7 +34,8 @@ fn right_quad(buffer: u32, k: u32, lane: vec2u, block: u32) -> Quad {
 fn block_to_move(thread: u32, side: u32, load: u32, quads: u32, is_inner_fast: bool) -> vec2u {
   let index = (thread + side * threads / 2u) % threads + load * threads;
   let inner_quads = depth / 4u;
-  return select(vec2u(index % quads, index / quads), vec2u(index / inner_quads, index % inner_quads),
+  return select(vec2u(index % quads, index / quads),
+                vec2u(index / inner_quads, index % inner_quads),
                 is_inner_fast);
 }
 
@@ -90,7 +91,8 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
             }
             if (is_ragged) {
               // -0 times +0 is -0, which changes no sum.
-              let zero = Number(select(abs_f32(params.negative_zero), params.negative_zero, side == 0u));
+              let zero =
+                  Number(select(abs_f32(params.negative_zero), params.negative_zero, side == 0u));
               quad = select(Quad(zero), quad, (inner_quad + at.y) * 4u + k < params.inner_count);
             }
             let index = panel_index(start_side, quads_side, at.y * 4u + k, at.x);

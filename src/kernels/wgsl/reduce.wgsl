@@ -30,7 +30,8 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
   var spans: array<Span, chunks>;
   var blocks: array<Block, chunks>;
   for (var c = 0u; c < chunks; c++) {  // unroll
-    spans[c] = span_inner(part * lanes * chunks + select(lane * chunks + c, c * lanes + lane, is_along));
+    spans[c] =
+        span_inner(part * lanes * chunks + select(lane * chunks + c, c * lanes + lane, is_along));
     blocks[c] = fetch(base, rows, spans[c]);
   }
 
@@ -40,7 +41,8 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
       for (var i = 0u; i < run_length; i++) {  // unroll
         const c = select(i, run, is_along);
         let exists = select(0u, i, is_along) < spans[c].valid;
-        terms[i] = select(identity_stage(), term_stage(blocks[c][select(run, i, is_along)]), exists);
+        terms[i] =
+            select(identity_stage(), term_stage(blocks[c][select(run, i, is_along)]), exists);
       }
       subtotals[padded((team * runs + run) * lanes + lane)] = fold_run_stage(terms);
     }

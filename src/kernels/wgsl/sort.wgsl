@@ -36,7 +36,8 @@ fn taken_from_first(runs: Runs, count: u32, in_tile: bool) -> u32 {
   var high = min(count, runs.middle - runs.start);
   while (low < high) {
     let guess = (low + high) / 2u;
-    if (less_u64(key_at(runs.middle + count - 1u - guess, in_tile), key_at(runs.start + guess, in_tile))) {
+    if (less_u64(key_at(runs.middle + count - 1u - guess, in_tile),
+                 key_at(runs.start + guess, in_tile))) {
       high = guess;
     } else {
       low = guess + 1u;
@@ -56,7 +57,8 @@ fn merge_from(runs: Runs, count: u32) -> Keys {
     keys[i] = select(first, second, from_second);
     next += vec2u(u32(!from_second), u32(from_second));
     let index = select(next.x, next.y, from_second);
-    let key = select(padding, key_at(index, true), index < select(runs.middle, runs.end, from_second));
+    let key =
+        select(padding, key_at(index, true), index < select(runs.middle, runs.end, from_second));
     first = select(key, first, from_second);
     second = select(second, key, from_second);
   }
@@ -103,7 +105,8 @@ fn sort_tile(tile: u32, thread: u32) {
   publish(thread, keys);
   for (var length = each; length < params.pitch; length *= 2u) {
     let start = thread * each & ~(2u * length - 1u);
-    publish(thread, merge_from(Runs(start, start + length, start + 2u * length), thread * each - start));
+    publish(thread,
+            merge_from(Runs(start, start + length, start + 2u * length), thread * each - start));
   }
 }
 
@@ -119,7 +122,8 @@ fn merge_tile(tile: u32, thread: u32) {
   let from_first = taken_from_first(runs, before + size, false) - first;
   for (var i = 0u; i < each; i++) {  // unroll
     let index = min(i * threads + thread, size - 1u);
-    let source = select(runs.middle + before - first - from_first, runs.start + first, index < from_first);
+    let source =
+        select(runs.middle + before - first - from_first, runs.start + first, index < from_first);
     tile_keys[place(i * threads + thread)] = input0[source + index];
   }
   workgroupBarrier();
@@ -140,7 +144,8 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
   for (var i = 0u; i < each; i++) {  // unroll
     let cell = cell_of(tile, i * threads + thread);
     if (exists(cell)) {
-      output[locate_batch(origin(), cell.x, 0u).output + cell.y] = key_at(i * threads + thread, true);
+      output[locate_batch(origin(), cell.x, 0u).output + cell.y] =
+          key_at(i * threads + thread, true);
     }
   }
 }
