@@ -10,7 +10,7 @@ namespace wgt {
 /// One axis, several, or all of them. Negative axes count from the end.
 class Axes {
  public:
-  explicit Axes(std::nullopt_t /*all*/) {}
+  explicit Axes(std::nullopt_t /*all*/) noexcept {}
   template <std::integral T>
     requires(!std::same_as<T, bool>)
   Axes(T axis) : listed_(static_cast<int64_t>(axis)) {}

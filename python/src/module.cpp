@@ -18,7 +18,7 @@ void translate(nb::handle type) {
           std::rethrow_exception(thrown);
         } catch (const Thrown& error) {
           // A message may quote a file's bytes.
-          const std::string_view message = error.what();
+          const std::string message = error.what();
           const nb::object text =
               nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
           PyErr_SetObject(static_cast<PyObject*>(python_type), text.ptr());

@@ -36,9 +36,10 @@ class FileSource final : public ByteSource {
  public:
   explicit FileSource(const std::string& path);
 
- private:
+ protected:
   bool fill(std::span<char> bytes) override;
 
+ private:
   std::ifstream stream_;
 };
 

@@ -59,11 +59,10 @@ MatmulTile choose_tile(const Step& step) {
     }
     return tile;
   };
-  // The tree takes too many registers for more than one block.
-  if (sums_in_tree(step)) return fitted(16, 1);
-  const int64_t most_lanes = product_of(step).dtype == float64 ? 8 : 16;
+  // The tree and doubles each take too many registers for more than one block.
+  if (sums_in_tree(step) || product_of(step).dtype == float64) return fitted(16, 1);
   // The largest tile that leaves enough of them.
-  for (const MatmulTile& tile : {fitted(most_lanes, 2), fitted(8, 2)}) {
+  for (const MatmulTile& tile : {fitted(16, 2), fitted(8, 2)}) {
     if (tile.tiles(step) >= enough_tiles) return tile;
   }
   return fitted(8, 1);

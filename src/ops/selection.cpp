@@ -47,6 +47,21 @@ Array add_offsets(std::string_view operation, const Array& a, const Array& b) {
   }
 }
 
+/// Applies an array that indexes `x` from `axis`.
+void add_array(std::string_view operation, const Array& array, const Array& x, int axis,
+               Selection& selection) {
+  check_same_device(operation, x, array);
+  const bool is_mask = array.dtype() == bool_;
+  const Array offsets = is_mask ? mask_offsets(operation, array, x, axis)
+                                : checked_indices(operation, array, x, axis) * x.strides()[axis];
+  selection.may_repeat |= !is_mask;
+  selection.offsets = add_offsets(operation, selection.offsets, offsets);
+  // The block starts at index 0 of these axes, even if they are empty.
+  Layout layout = selection.block.layout();
+  for (int i = 0; i < axes_consumed(array); ++i) layout.shape[axis + i] = 1;
+  selection.block = view(x, std::move(layout));
+}
+
 }  // namespace
 
 Shape Selection::shape() const {
@@ -80,17 +95,7 @@ Selection select(std::string_view operation, const Array& x,
     if (array == nullptr) {
       basic.push_back(std::get<Index>(selector));
     } else {
-      check_same_device(operation, x, *array);
-      const bool is_mask = array->dtype() == bool_;
-      const Array offsets = is_mask
-                                ? mask_offsets(operation, *array, x, axis)
-                                : checked_indices(operation, *array, x, axis) * x.strides()[axis];
-      selection.may_repeat |= !is_mask;
-      selection.offsets = add_offsets(operation, selection.offsets, offsets);
-      // The block starts at index 0 of these axes, even if they are empty.
-      Layout layout = selection.block.layout();
-      for (int i = 0; i < axes_consumed(selector); ++i) layout.shape[axis + i] = 1;
-      selection.block = view(x, std::move(layout));
+      add_array(operation, *array, x, axis, selection);
       basic.insert(basic.end(), axes_consumed(selector), 0);
     }
     axis += is<Ellipsis>(selector) ? spare_axes : axes_consumed(selector);

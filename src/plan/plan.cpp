@@ -9,7 +9,6 @@ namespace wgt::plan {
 namespace {
 
 using graph::Node;
-using graph::NodeKind;
 
 /// Whether a step could read an element of `entry` that another thread has already replaced.
 bool reads_elsewhere(const Step& step, int entry) {

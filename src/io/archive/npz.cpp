@@ -32,7 +32,7 @@ class MemberSource final : public ByteSource {
     left_ = static_cast<int64_t>(std::min<uint64_t>(member.size, INT64_MAX));
   }
 
- private:
+ protected:
   bool fill(std::span<char> bytes) override {
     if (zip_fread(file_.get(), bytes.data(), bytes.size()) != std::ssize(bytes)) return false;
     // The checksum is compared only by a read past the end.
@@ -40,6 +40,7 @@ class MemberSource final : public ByteSource {
     return left_ > 0 || zip_fread(file_.get(), &beyond, 1) == 0;
   }
 
+ private:
   std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file_;
 };
 
