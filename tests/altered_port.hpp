@@ -76,6 +76,7 @@ class AlteredPort final : public webgpu::Port {
 
   void poll(bool wait) override { port_->poll(wait); }
   std::function<bool()> fence() override { return port_->fence(); }
+  bool is_backed_up() const override { return port_->is_backed_up(); }
   void release_caches() override { port_->release_caches(); }
 
  private:

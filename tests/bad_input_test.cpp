@@ -22,7 +22,7 @@ TEST_F(BadInput, Shapes) {
                "784 and 128 differ");
   EXPECT_ERROR(ShapeError, matmul(ones({2, 1, 1}), ones({3, 1, 1})), "batch", "(2,)", "(3,)");
   EXPECT_ERROR(ShapeError, matmul(x, ones({})), "no axes");
-  EXPECT_ERROR(ShapeError, dot(x, x), "matmul");
+  EXPECT_ERROR(ShapeError, dot(x, x), "dot", "3 and 2 differ");
   EXPECT_ERROR(ShapeError, concat({x, x.T()}), "(2, 3)", "(3, 2)");
   EXPECT_ERROR(ShapeError, stack({x, x[0]}), "stack", "(3,)");
   EXPECT_ERROR(ShapeError, asarray(std::vector{1, 2}, {3}), "2 elements", "(3,)");

@@ -62,9 +62,18 @@ void set_default_device(Device device);
 /// It has effect only before the first adapter is listed.
 void set_webgpu_library(std::string path);
 
-/// A function that long waits call from time to time. It may throw to end the wait, and the work
-/// then goes on in the background.
-void set_interrupt_check(void (*check)());
+/// How a language's runtime takes part in the library's waits. Any of them may be null.
+struct WaitHooks {
+  /// These enclose whatever may take long, such as a compile or a read. They may nest.
+  void* (*enter)() = nullptr;
+  void (*leave)(void* entered) = nullptr;
+  /// Called from time to time in a long wait for a GPU. It may throw to end the wait, and the work
+  /// then goes on in the background.
+  void (*check_interrupt)() = nullptr;
+};
+
+/// Call it before any other thread uses the library.
+void set_wait_hooks(const WaitHooks& hooks);
 
 std::string_view to_string(DeviceType type);
 

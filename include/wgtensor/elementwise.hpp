@@ -68,6 +68,8 @@ Array floor(const Array& x);
 Array ceil(const Array& x);
 /// Ties go to the even neighbour.
 Array round(const Array& x);
+/// Rounds floats to decimal places as NumPy does: it scales, rounds, and scales back.
+Array round_to_places(const Array& x, int64_t decimals);
 
 /// These give new arrays, not views.
 Array real(const Array& x);

@@ -8,7 +8,8 @@ namespace wgt {
 /// left and as a column on the right. Transposed and sliced operands are read in place.
 Array matmul(const Array& a, const Array& b);
 
-/// The inner product of two vectors. It conjugates neither.
+/// NumPy's `dot`: sums over the last axis of `a` and the one before the last of `b`, or its only
+/// one. It conjugates neither.
 Array dot(const Array& a, const Array& b);
 
 /// The sum of `conj(a) * b` along an axis of both. The others broadcast.

@@ -35,6 +35,7 @@ Array stack(const std::vector<Array>& arrays, int64_t axis = 0);
 Shape broadcast_shapes(const std::vector<Shape>& shapes);
 std::vector<Array> broadcast_arrays(const std::vector<Array>& arrays);
 Array moveaxis(const Array& x, const Dims& source, const Dims& destination);
+Array swapaxes(const Array& x, int64_t first, int64_t second);
 std::vector<Array> unstack(const Array& x, int64_t axis = 0);
 
 // The rest give new arrays.

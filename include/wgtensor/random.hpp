@@ -8,8 +8,13 @@ namespace wgt::random {
 /// shape of a draw nor how draws are split changes it. Not for cryptography.
 class Generator {
  public:
-  explicit Generator(uint64_t seed, Device device = default_device())
-      : seed_(seed), device_(device) {}
+  explicit Generator(uint64_t seed, Device device = default_device(), uint64_t position = 0)
+      : seed_(seed), position_(position), device_(device) {}
+
+  uint64_t seed() const { return seed_; }
+  /// How many numbers have been drawn.
+  uint64_t position() const { return position_; }
+  Device device() const { return device_; }
 
   /// Uniform on [0, 1).
   Array uniform(const Shape& shape, Dtype dtype = float32);
@@ -21,7 +26,7 @@ class Generator {
   Array next_positions(std::string_view operation, const Shape& shape, Dtype dtype);
 
   uint64_t seed_;
-  uint64_t position_ = 0;
+  uint64_t position_;
   Device device_;
 };
 

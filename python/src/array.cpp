@@ -22,15 +22,22 @@ void bind_attributes(ArrayType& type) {
         return x.shape()[0];
       });
   type.attr("__hash__") = nb::none();
+  type.attr("__array_priority__") = 100;  // Dask picks the type of a product by it.
 }
 
 void bind_reading(ArrayType& type) {
   type.def("item", &number_in, nb::sig("def item(self) -> typing.Any"),
            "The only element, as a Python number.")
-      .def(
-          "__bool__", [](const Array& x) { return static_cast<bool>(x); }, Waits())
+      .def("__bool__", [](const Array& x) { return static_cast<bool>(x); })
       .def("__int__", [](const Array& x) { return nb::int_(number_in(x)); })
       .def("__float__", [](const Array& x) { return nb::float_(number_in(x)); })
+      .def(
+          "__round__",
+          [](const Array& x, std::optional<int> digits) {
+            return helper("builtins", "round")(number_in(x), digits);
+          },
+          nb::arg() = nb::none(),
+          nb::sig("def __round__(self, digits: int | None = None, /) -> typing.Any"))
       .def(
           "__complex__", [](const Array& x) { return helper("builtins", "complex")(number_in(x)); },
           nb::sig("def __complex__(self) -> complex"))
@@ -42,7 +49,7 @@ void bind_reading(ArrayType& type) {
              }
              return nb::int_(number_in(x));
            })
-      .def("__str__", nb::overload_cast<const Array&>(&to_string), Waits())
+      .def("__str__", nb::overload_cast<const Array&>(&to_string))
       .def("__copy__", [](const Array& x) { return copy(x); })
       .def("__deepcopy__", [](const Array& x, nb::handle /*memo*/) { return copy(x); });
 }

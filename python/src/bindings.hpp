@@ -1,6 +1,6 @@
 #pragma once
 
-#include "casters.hpp"
+#include "loose.hpp"
 
 namespace wgt::python {
 
@@ -8,15 +8,15 @@ using namespace nb::literals;
 
 using ArrayType = nb::class_<Array>;
 
-/// For calls that may wait for the device.
+/// For calls that take long outside the core's own waits, which release the GIL by themselves.
 using Waits = nb::call_guard<nb::gil_scoped_release>;
 
 /// Defines a function of an array, and the method of the same name.
 template <class Function, class... Extra>
 void def_both(nb::module_& module, ArrayType& type, const char* name, Function function,
               const Extra&... extra) {
-  module.def(name, function, nb::arg(), extra...);
-  type.def(name, function, extra...);
+  module.def(name, loose(+function), nb::arg(), extra...);
+  type.def(name, loose_method(+function), extra...);
 }
 
 void bind_devices(nb::module_& module);

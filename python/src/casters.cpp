@@ -100,13 +100,6 @@ int64_t clamped_integer(nb::handle object) {
   return integer;
 }
 
-nb::object convert_to_array(nb::handle object) try {
-  const nb::object array = helper("wgtensor._conversion", "as_operand")(object);
-  return array.is_none() ? nb::object() : array;
-} catch (const nb::python_error&) {
-  return {};
-}
-
 nb::handle dtype_object(Dtype dtype) { return dtype_objects()[static_cast<size_t>(dtype)]; }
 
 nb::object tuple_of(const Dims& dims) {
@@ -121,18 +114,14 @@ nb::typed<nb::tuple, Array, nb::ellipsis> tuple_of(const std::vector<Array>& arr
 }
 
 nb::object number_in(const Array& x) {
-  const auto read = [&]<class T>(T /*kind*/) {
-    const nb::gil_scoped_release released;
-    return x.item<T>();
-  };
   switch (kind_of(x.dtype())) {
-    case Kind::boolean: return nb::bool_(read(false));
-    case Kind::unsigned_integer: return nb::int_(read(uint64_t{}));
-    case Kind::signed_integer: return nb::int_(read(int64_t{}));
-    case Kind::floating: return nb::float_(read(0.0));
+    case Kind::boolean: return nb::bool_(x.item<bool>());
+    case Kind::unsigned_integer: return nb::int_(x.item<uint64_t>());
+    case Kind::signed_integer: return nb::int_(x.item<int64_t>());
+    case Kind::floating: return nb::float_(x.item<double>());
     case Kind::complex: break;
   }
-  const auto z = read(std::complex<double>());
+  const auto z = x.item<std::complex<double>>();
   return nb::steal(PyComplex_FromDoubles(z.real(), z.imag()));
 }
 

@@ -24,9 +24,6 @@ bool parse_scalar(nb::handle object, bool convert, Scalar& scalar);
 /// Huge integers clamp, as they do in Python's own slices. Throws for what is not an integer.
 int64_t clamped_integer(nb::handle object);
 
-/// An array from a NumPy array or scalar, a list or a tuple. Null if it is none of these.
-nb::object convert_to_array(nb::handle object);
-
 /// The NumPy dtype that stands for ours.
 nb::handle dtype_object(Dtype dtype);
 nb::object tuple_of(const Dims& dims);
@@ -87,27 +84,6 @@ struct type_caster<wgt::Scalar> {
   NB_TYPE_CASTER(wgt::Scalar, const_name("complex"))
   bool from_python(handle source, uint32_t, cleanup_list*) noexcept {
     return wgt::python::parse_scalar(source, true, value);
-  }
-};
-
-template <>
-struct type_caster<wgt::Operand> {
-  NB_TYPE_CASTER(wgt::Operand, const_name<wgt::Array>() + const_name(" | numpy.typing.ArrayLike"))
-  type_caster() : value(0) {}
-  bool from_python(handle source, uint32_t, cleanup_list* cleanup) noexcept {
-    wgt::Array* array = nullptr;
-    if (wgt::Scalar number; wgt::python::parse_scalar(source, false, number)) {
-      value = number;
-      return true;
-    }
-    if (!try_cast(source, array, false) || array == nullptr) {
-      object converted = wgt::python::convert_to_array(source);
-      if (!converted.is_valid()) return false;
-      array = inst_ptr<wgt::Array>(converted);
-      cleanup->append(converted.release().ptr());
-    }
-    value = *array;
-    return true;
   }
 };
 

@@ -1,3 +1,5 @@
+#include <nanobind/stl/tuple.h>
+
 #include "bindings.hpp"
 
 namespace wgt::python {
@@ -33,6 +35,14 @@ void bind_random(nb::module_& module) {
             new (self) Generator(seed, device_at(device));
           },
           "seed"_a, "device"_a = nb::none())
+      .def("__getstate__",
+           [](const Generator& self) {
+             return std::tuple(self.seed(), self.device(), self.position());
+           })
+      .def("__setstate__",
+           [](Generator& self, const std::tuple<uint64_t, Device, uint64_t>& state) {
+             new (&self) Generator(std::make_from_tuple<Generator>(state));
+           })
       .def(
           "uniform",
           [](Generator& self, const Shape& shape, MaybeDtype dtype) {

@@ -52,7 +52,7 @@ void bind_devices(nb::module_& module) {
             new (self) Device(Device::open(
                 name, default_limits ? LimitsMode::defaults : LimitsMode::environment));
           },
-          "name"_a = "gpu", nb::kw_only(), "default_limits"_a = false,
+          "name"_a = "gpu", nb::kw_only(), "default_limits"_a = false, Waits(),
           "Opens a position in devices(), a part of an adapter's name, 'gpu' or 'host'.")
       .def_prop_ro("info", &Device::info, nb::rv_policy::copy)
       .def(
@@ -75,20 +75,19 @@ void bind_devices(nb::module_& module) {
       "Sets where new arrays go.");
   module.def(
       "synchronize", [](const Place& device) { device_at(device).synchronize(); },
-      "device"_a = nb::none(), Waits(), "Waits for all evaluated work.");
+      "device"_a = nb::none(), "Waits for all evaluated work.");
   module.def(
       "memory", [](const Place& device) { return device_at(device).counters(); },
       "device"_a = nb::none(),
       "The live, pooled and peak bytes of a device, and counts of its work.");
   module.def(
       "release_caches", [](const Place& device) { device_at(device).release_caches(); },
-      "device"_a = nb::none(), Waits(), "Frees pooled buffers, plans and pipelines.");
+      "device"_a = nb::none(), "Frees pooled buffers, plans and pipelines.");
   module.def(
       "eval",
       [](const nb::args& given) {
         std::vector<Array> arrays;
         if (!nb::try_cast(given, arrays)) throw DtypeError("eval: every argument must be an array");
-        const nb::gil_scoped_release released;
         eval(arrays);
       },
       nb::sig("def eval(*arrays: Array) -> None"),

@@ -49,7 +49,6 @@ constexpr auto unary_functions = std::to_array<Unary>({
   {"real", real, "The real part."},
   {"reciprocal", reciprocal, "1 / x."},
   {"relu", relu, "maximum(x, 0)."},
-  {"round", round, "Rounds to the nearest whole number, and ties to the even one.", "round"},
   {"rsqrt", rsqrt, "1 / sqrt(x)."},
   {"sigmoid", sigmoid, "1 / (1 + exp(-x))."},
   {"sign", sign, "-1, 0, 1 or NaN; for a complex number, x / abs(x)."},
@@ -103,55 +102,53 @@ Array product(const Operand& a, const Operand& b) {
 
 void bind_operator(ArrayType& type, const Binary& binary) {
   const auto name = [&](const std::string& prefix) { return "__" + prefix + binary.symbol + "__"; };
-  const auto function = binary.function;
-  type.def(
-      name("").c_str(), [function](const Array& x, const Operand& y) { return function(x, y); },
-      nb::is_operator());
+  type.def(name("").c_str(), loose_method(binary.function), nb::is_operator());
   if (binary.compares) return;
   type.def(
-      name("r").c_str(), [function](const Array& x, const Operand& y) { return function(y, x); },
+      name("r").c_str(),
+      [function = loose(binary.function)](const Array& x, Loose& y) {
+        Loose self{.array = &x};
+        return function(y, self);
+      },
       nb::is_operator());
   type.def(
       name("i").c_str(),
-      [&binary](const Array& x, const Operand& y) -> const Array& {
-        write_result(binary.name, x, binary.function(x, y));
+      [&binary](const Array& x, Loose& y) -> const Array& {
+        write_result(binary.name, x, loose_method(binary.function)(x, y));
         return x;  // NOLINT(bugprone-return-const-ref-from-parameter): Python holds it.
       },
-      nb::is_operator(), nb::rv_policy::none, Waits());
+      nb::is_operator(), nb::rv_policy::none);
 }
 
 }  // namespace
 
 void bind_elementwise(nb::module_& module, ArrayType& type) {
   for (const Unary& unary : unary_functions) {
-    // A plain number is an array with no axes, as in NumPy.
-    module.def(
-        unary.name,
-        [function = unary.function](const Operand& x) {
-          return x.array() != nullptr ? function(*x.array()) : function(full({}, x.scalar()));
-        },
-        unary.doc);
+    module.def(unary.name, loose(unary.function), unary.doc);
     if (unary.method != nullptr) type.def(unary.method, unary.function, unary.doc);
   }
   for (const Binary& binary : binary_functions) {
-    module.def(binary.name, binary.function, binary.doc);
+    module.def(binary.name, loose(binary.function), binary.doc);
     if (binary.symbol != nullptr) bind_operator(type, binary);
   }
   static constexpr Binary matrix_product{"matmul", product,
                                          "The matrix product over the last two axes.", "matmul"};
-  module.def(matrix_product.name, product, matrix_product.doc);
+  module.def(matrix_product.name, loose(product), matrix_product.doc);
   bind_operator(type, matrix_product);
 
   def_both(module, type, "clip", &clip, "min"_a = nb::none(), "max"_a = nb::none(),
            "Keeps elements within bounds.");
-  module.def("prelu", &prelu, "x where it is not negative, and slope * x elsewhere.");
+  def_both(module, type, "round", round_to_places, "decimals"_a = 0,
+           "Rounds to the nearest, and ties to the even one.");
+  module.def("prelu", loose(prelu), "x where it is not negative, and slope * x elsewhere.");
+  module.def("where", loose(where),
+             "The second argument where the first holds, and otherwise the third.");
   module.def(
-      "where",
-      [](const Operand& condition, const Operand& a, const Operand& b) {
-        if (condition.array() != nullptr) return where(*condition.array(), a, b);
-        return where(full({}, condition.scalar()), a, b);
-      },
-      "The second argument where the first holds, and otherwise the third.");
+      "where", [](const Array& x) { return tuple_of(nonzero(x)); }, "With one argument, nonzero.");
+  type.def("__divmod__", loose_method(+[](const Operand& a, const Operand& b) {
+             return tuple_of({floor_divide(a, b), a % b});
+           }),
+           nb::is_operator());
   def_both(
       module, type, "astype",
       [](const Array& x, Dtype dtype, bool copies, const Place& device) {

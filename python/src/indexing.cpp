@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "bindings.hpp"
 
 namespace wgt::python {
@@ -33,60 +31,57 @@ std::vector<Selector> selectors_in(nb::handle key, const Array& x) {
 
 Array get_item(const Array& x, nb::handle key) {
   const std::vector<Selector> selectors = selectors_in(key, x);
-  std::optional<nb::gil_scoped_release> released;
-  if (std::ranges::any_of(selectors,
-                          [](const Selector& one) { return std::holds_alternative<Array>(one); })) {
-    released.emplace();
-  }
   const Array part = gather(x, selectors);
   // NumPy gives one element as a scalar, which later writes leave alone: `x[0], x[1] = x[1], x[0]`.
   return part.ndim() == 0 && std::ssize(selectors) == x.ndim() ? copy(part) : part;
 }
 
 template <void (*write)(const Array&, const std::vector<Selector>&, const Operand&)>
-void write_items(const Array& x, nb::handle key, const Operand& value) {
-  const std::vector<Selector> selectors = selectors_in(key, x);
-  const nb::gil_scoped_release released;
-  write(x, selectors, value);
+void write_items(const Array& x, nb::handle key, Loose& value) {
+  Company company;
+  company.meet(Loose{.array = &x});
+  const bool assigns = write == scatter;
+  write(x, selectors_in(key, x),
+        company.operand(value, assigns ? std::optional(x.dtype()) : std::nullopt));
+}
+
+/// Takes NumPy's arguments too. Every kind of sort is the stable one.
+template <Array (*function)(const Array&, int64_t, bool)>
+Array sort_as_asked(const Array& x, std::optional<int64_t> axis,
+                    const std::optional<std::string>& /*kind*/, bool descending,
+                    std::optional<bool> /*stable*/) {
+  return function(axis ? x : reshape(x, -1), axis.value_or(0), descending);
 }
 
 void bind_sorting(nb::module_& module, ArrayType& type) {
-  module.def(
-      "sort",
-      [](const Array& x, int64_t axis, bool descending, bool /*stable*/) {
-        return sort(x, axis, descending);
-      },
-      nb::arg(), "axis"_a = -1, nb::kw_only(), "descending"_a = false, "stable"_a = true,
-      "A sorted copy. NaN is greatest, and every sort is stable.");
-  def_both(
-      module, type, "argsort",
-      [](const Array& x, int64_t axis, bool descending, bool /*stable*/) {
-        return argsort(x, axis, descending);
-      },
-      "axis"_a = -1, nb::kw_only(), "descending"_a = false, "stable"_a = true,
-      "The indices that sort an axis, stably.");
+  module.def("sort", loose(sort_as_asked<sort>), nb::arg(), "axis"_a.none() = -1,
+             "kind"_a = nb::none(), nb::kw_only(), "descending"_a = false, "stable"_a.none() = true,
+             "A sorted copy. NaN is greatest, and every sort is stable.");
+  def_both(module, type, "argsort", sort_as_asked<argsort>, "axis"_a.none() = -1,
+           "kind"_a = nb::none(), nb::kw_only(), "descending"_a = false, "stable"_a.none() = true,
+           "The indices that sort an axis, stably.");
+  type.def(
+      "sort", [](const Array& x, int64_t axis) { x.assign(sort(x, axis)); }, "axis"_a = -1,
+      "Sorts in place.");
   module.def("top_k", [](const Array& x, int64_t k, int64_t axis, bool largest) {
     const TopK best = top_k(x, k, axis, largest);
     return std::vector{best.values, best.indices};
   });
-  module.def(
-      "searchsorted",
-      [](const Array& sorted, const Operand& values, std::string_view side,
-         const std::optional<Array>& sorter) {
-        if (side != "left" && side != "right")
-          throw ValueError("searchsorted: side is 'left' or 'right'");
-        return searchsorted(sorted, values, side == "left" ? Side::left : Side::right, sorter);
-      },
-      nb::arg(), nb::arg(), "side"_a = "left", "sorter"_a = nb::none(),
-      "Where each value would go in a sorted vector.");
-  module.def(
-      "unique_all",
-      [](const Array& x) {
-        const Unique found = unique_all(x);
-        return std::vector{found.values, found.indices, found.inverse_indices, found.counts};
-      },
-      Waits());
-  module.def("isin", &isin, nb::arg(), nb::arg(), nb::kw_only(), "invert"_a = false,
+  module.def("searchsorted",
+             loose(+[](const Array& sorted, const Operand& values, std::string_view side,
+                       const std::optional<Array>& sorter) {
+               if (side != "left" && side != "right")
+                 throw ValueError("searchsorted: side is 'left' or 'right'");
+               return searchsorted(sorted, values, side == "left" ? Side::left : Side::right,
+                                   sorter);
+             }),
+             nb::arg(), nb::arg(), "side"_a = "left", "sorter"_a = nb::none(),
+             "Where each value would go in a sorted vector.");
+  module.def("unique_all", [](const Array& x) {
+    const Unique found = unique_all(x);
+    return std::vector{found.values, found.indices, found.inverse_indices, found.counts};
+  });
+  module.def("isin", loose(isin), nb::arg(), nb::arg(), nb::kw_only(), "invert"_a = false,
              "Whether each element of the first equals any of the second.");
 }
 
@@ -99,30 +94,21 @@ void bind_indexing(nb::module_& module, ArrayType& type) {
       "__setitem__", &write_items<scatter>, nb::arg().none(), nb::arg(),
       nb::sig(
           "def __setitem__(self, key: object, value: Array | numpy.typing.ArrayLike, /) -> None"));
+  type.def("__contains__", loose_method(+[](const Array& x, const Operand& value) {
+             return static_cast<bool>(any(x == value));
+           }));
   type.def(
-      "__contains__",
-      [](const Array& x, const Operand& value) { return static_cast<bool>(any(x == value)); },
-      Waits());
-  type.def(
-      "fill", [](const Array& x, const Scalar& value) { x.assign(value); }, Waits(),
-      "Sets every element.");
+      "fill", [](const Array& x, const Scalar& value) { x.assign(value); }, "Sets every element.");
   module.def("scatter_add", &write_items<scatter_add>, nb::arg(), nb::arg().none(), nb::arg(),
              "scatter_add(x, index, values) is numpy.add.at: x[index] += values, once for each "
              "time that an index "
              "occurs. The order of the sums depends only on the indices.");
   def_both(module, type, "take", &take, nb::arg(), "axis"_a = nb::none(),
            "The items at some indices along an axis.");
-  module.def("take_along_axis", &take_along_axis, nb::arg(), nb::arg(), "axis"_a = -1,
+  module.def("take_along_axis", loose(take_along_axis), nb::arg(), nb::arg(), "axis"_a = -1,
              "One element along an axis for each index, as argsort gives them.");
   def_both(
-      module, type, "nonzero",
-      [](const Array& x) {
-        const std::vector<Array> coordinates = [&] {
-          const nb::gil_scoped_release released;
-          return nonzero(x);
-        }();
-        return tuple_of(coordinates);
-      },
+      module, type, "nonzero", [](const Array& x) { return tuple_of(nonzero(x)); },
       "The coordinates of the elements that are not zero.");
   bind_sorting(module, type);
 }

@@ -61,6 +61,8 @@ void bind_views(nb::module_& module, ArrayType& type) {
       "A view with the last two axes swapped.");
   module.def("moveaxis", &moveaxis, nb::arg(), "source"_a, "destination"_a,
              "A view with some axes in new places.");
+  def_both(module, type, "swapaxes", swapaxes, nb::arg(), nb::arg(),
+           "A view with two axes swapped.");
   module.def("flip", &flip, nb::arg(), "axis"_a = nb::none(), "A view with axes running backward.");
   module.def("broadcast_to", &broadcast_to, nb::arg(), "shape"_a,
              "A view that repeats elements to fill a shape.");
@@ -93,7 +95,7 @@ void bind_manipulation(nb::module_& module, ArrayType& type) {
   module.def("roll", &roll, nb::arg(), "shift"_a, "axis"_a = nb::none(),
              "Shifts elements around axes.");
   module.def("tile", &tile, "Repeats the whole array along each axis.");
-  def_both(module, type, "repeat", &repeat, nb::arg(), "axis"_a = nb::none(), Waits(),
+  def_both(module, type, "repeat", &repeat, nb::arg(), "axis"_a = nb::none(),
            "Repeats each item along an axis.");
   module.def("pad", &padded);
 }

@@ -1,7 +1,6 @@
 """From Python's and other libraries' data to arrays, and back."""
 
 import operator
-from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,6 +13,7 @@ from ._dtypes import ALL, bfloat16, complex64, complex128, float32, float64
 Place: TypeAlias = Device | str | None
 
 DLPACK_CPU = 1
+FOREIGN_DATA = (np.ndarray, np.generic, list, tuple, range)
 _DEFAULT_WIDTHS = {float64: float32, complex128: complex64}
 
 
@@ -36,10 +36,42 @@ def _upload(data: NDArray[Any], device: Place) -> Array:
     return _core.upload(data.view(np.uint16) if dtype == bfloat16 else data, dtype, device)
 
 
-def _stack(items: Sequence[object], dtype: DTypeLike | None, device: Place) -> Array:
-    if device is None:
-        device = next((item.device for item in items if isinstance(item, Array)), None)
-    return _core.stack([asarray(item, dtype, device=device) for item in items])
+def _from_python(
+    data: object, dtype: DTypeLike | None, device: Place, keeps_doubles: bool
+) -> Array:
+    """From numbers and nested lists, which may hold arrays."""
+    leaves = _leaf_types(data)
+    if type(None) in leaves or str in leaves:
+        raise TypeError("asarray: None and text are not numbers")
+    if Array in leaves and isinstance(data, list | tuple):
+        arrays = _arrays_in(data)
+        keeps_doubles = keeps_doubles or any(x.dtype in _DEFAULT_WIDTHS for x in arrays)
+        device = arrays[0].device if device is None else device
+        return _core.stack([as_operand(item, dtype, device, keeps_doubles) for item in data])
+    converted = np.asarray(data, dtype)
+    if (
+        dtype is None
+        and converted.dtype in _DEFAULT_WIDTHS
+        and leaves <= {bool, int, float, complex}
+    ):
+        if leaves and leaves <= {bool, int}:
+            raise ValueError("asarray: no integer dtype holds all of these numbers")
+        if not keeps_doubles:
+            converted = converted.astype(_DEFAULT_WIDTHS[converted.dtype])
+    return _upload(converted, device)
+
+
+def _arrays_in(data: object) -> list[Array]:
+    if isinstance(data, list | tuple):
+        return [x for item in data for x in _arrays_in(item)]
+    return [data] if isinstance(data, Array) else []
+
+
+def as_operand(given: object, dtype: DTypeLike | None, device: Place, keeps_doubles: bool) -> Array:
+    """As asarray, but Python's floats can stay doubles, to meet float64 without loss."""
+    if isinstance(given, list | tuple | range | int | float | complex):
+        return _from_python(given, dtype, device, keeps_doubles)
+    return asarray(given, dtype, device=device)
 
 
 def asarray(
@@ -71,24 +103,12 @@ def asarray(
     if hasattr(obj, "__dlpack__") and not isinstance(obj, np.ndarray):
         return asarray(from_dlpack(obj, device=device), dtype)
 
-    leaves = _leaf_types(obj)
-    if Array in leaves and isinstance(obj, list | tuple):
-        return _stack(obj, dtype, device)
-    if type(None) in leaves or str in leaves:
-        raise TypeError("asarray: None and text are not numbers")
-    if not leaves <= {bool, int, float, complex, range}:
-        data = np.asarray(obj)
-        # Narrowing first saves time on the bus, and rounds as the device would.
-        narrows = dtype is not None and data.dtype.kind == "f" and np.dtype(dtype) == float32
-        return asarray(
-            _upload(data.astype(float32, copy=False) if narrows else data, device), dtype
-        )
-    data = np.asarray(obj, dtype)
-    if dtype is None and data.dtype in _DEFAULT_WIDTHS:
-        if leaves and leaves <= {bool, int}:
-            raise ValueError("asarray: no integer dtype holds all of these numbers")
-        data = data.astype(_DEFAULT_WIDTHS[data.dtype])
-    return _upload(data, device)
+    if isinstance(obj, list | tuple | range | int | float | complex):
+        return _from_python(obj, dtype, device, keeps_doubles=False)
+    data = np.asarray(obj)
+    if dtype is not None and data.dtype.kind == "f" and np.dtype(dtype) == float32:
+        data = data.astype(float32, copy=False)  # It rounds as the device would, and moves less.
+    return asarray(_upload(data, device), dtype)
 
 
 def from_dlpack(x: Any, /, *, device: Place = None, copy: bool | None = None) -> Array:
@@ -108,10 +128,6 @@ def download(x: Array) -> NDArray[Any]:
     data = np.empty(x.shape, x.dtype)
     _core.download(x, data.reshape(-1).view(np.uint8))
     return data
-
-
-def as_operand(given: object) -> Array | None:
-    return asarray(given) if isinstance(given, np.ndarray | np.generic | list | tuple) else None
 
 
 def as_index(given: Any, device: Device) -> Array | int:

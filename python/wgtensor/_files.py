@@ -31,12 +31,16 @@ _DAMAGE = (
 
 
 def _read_npz(path: Path, device: Place) -> dict[str, Array]:
-    with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-        # Archivers add folders and their own files.
-        names = [
-            name for name in archive if not name.endswith("/") and not name.startswith("__MACOSX/")
-        ]
-        return {name: asarray(archive[name], device=device) for name in names}
+    arrays = {}
+    # Not numpy.load, which confuses the names "a" and "a.npy".
+    with zipfile.ZipFile(path) as archive:
+        for name in archive.namelist():
+            if name.endswith("/") or name.startswith("__MACOSX/"):
+                continue  # Added by archivers
+            with archive.open(name) as member:
+                data = np.lib.format.read_array(member, allow_pickle=False)
+            arrays[name.removesuffix(".npy")] = asarray(data, device=device)
+    return arrays
 
 
 def _read_safetensors(path: Path, device: Place) -> dict[str, Array]:

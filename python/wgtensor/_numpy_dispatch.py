@@ -10,18 +10,34 @@ from typing import Any
 import numpy as np
 
 from . import _core, _functions
-from ._conversion import asarray
+from ._conversion import as_operand, asarray
 from ._core import Array
 
 
-def _like(fill: Callable[..., Array]) -> Callable[..., Array]:
-    def make(
-        x: Array, *value: complex, dtype: Any = None, shape: Any = None, **layout: Any
-    ) -> Array:
-        dtype = x.dtype if dtype is None else dtype
-        return fill(x.shape if shape is None else shape, *value, dtype=dtype, device=x.device)
+def _full_like(
+    x: Array,
+    fill_value: complex,
+    dtype: Any = None,
+    order: str = "K",
+    subok: bool = True,
+    shape: Any = None,
+) -> Array:
+    return _core.full(
+        x.shape if shape is None else shape,
+        fill_value,
+        x.dtype if dtype is None else dtype,
+        device=x.device,
+    )
 
-    return make
+
+def _like(value: int) -> Callable[..., Array]:
+    return lambda x, *more, **keywords: _full_like(x, value, *more, **keywords)
+
+
+def _einsum(
+    subscripts: str, *operands: Array, dtype: Any = None, optimize: object = False
+) -> Array:
+    return _functions.einsum(subscripts, *(asarray(x, dtype) for x in operands))
 
 
 _COUNTERPARTS: dict[str, str | Callable[..., Any]] = {
@@ -48,11 +64,12 @@ _COUNTERPARTS: dict[str, str | Callable[..., Any]] = {
     "ndim": lambda x: x.ndim,
     "shape": lambda x: x.shape,
     "transpose": lambda x, axes=None: x.T if axes is None else x.transpose(axes),
-    "einsum": lambda *operands, optimize=False: _functions.einsum(*operands),
-    "empty_like": _like(_core.empty),
-    "full_like": _like(_core.full),
-    "ones_like": _like(_core.ones),
-    "zeros_like": _like(_core.zeros),
+    "einsum": _einsum,
+    "around": "round",
+    "empty_like": _like(0),
+    "full_like": _full_like,
+    "ones_like": _like(1),
+    "zeros_like": _like(0),
 }
 
 # These have a namesake here that means something else.
@@ -99,8 +116,16 @@ def call_ufunc(x: Array, ufunc: np.ufunc, method: str, *inputs: object, **keywor
         _counterpart(ufunc.__name__) if ufunc is getattr(np, ufunc.__name__, None) else None
     )
     dtype = keywords.pop("dtype", None)
+    if "out" in keywords:
+        raise TypeError(
+            f"{ufunc.__name__} cannot write to out=, as `numpy_array += x` does; assign its result"
+        )
     if counterpart is None or method != "__call__" or keywords:
         return NotImplemented
     if dtype is not None:
-        return counterpart(*(asarray(one, dtype, device=x.device) for one in inputs))
+        # It names the result's dtype, from which NumPy finds those of the inputs.
+        arrays = [as_operand(one, None, x.device, np.dtype(dtype).itemsize >= 8) for one in inputs]
+        signature: Any = (*[None] * ufunc.nin, np.dtype(dtype))
+        dtypes = ufunc.resolve_dtypes((*(one.dtype for one in arrays), None), signature=signature)
+        return counterpart(*map(asarray, arrays, dtypes)).astype(dtype)
     return counterpart(*(_on_device(one, x) for one in inputs))

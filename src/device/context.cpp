@@ -36,7 +36,12 @@ NodePtr copy_of(Edge edge) {
 
 std::unique_lock<std::mutex> Context::lock() {
   if (info().type != DeviceType::host) claim_webgpu();
-  return std::unique_lock(mutex_);
+  std::unique_lock locked(mutex_, std::try_to_lock);
+  if (!locked) {
+    const MayBlock waiting;
+    locked.lock();
+  }
+  return locked;
 }
 
 Counters Context::counters() {
@@ -45,15 +50,19 @@ Counters Context::counters() {
 }
 
 Array Context::record(NodePtr node, Layout layout) {
-  const auto locked = lock();
+  auto locked = lock();
   small_results_.note(node);
   for (const Edge& edge : node->inputs) inherit_checks(*node, *edge.node);
-  if (track_backlog(node)) evaluate_locked({&node, 1});
+  const bool is_due = track_backlog(node);
+  locked.unlock();
+  if (is_due) evaluate({&node, 1});
   return {std::make_shared<Cell>(std::move(node), *this), std::move(layout)};
 }
 
 NodePtr Context::upload(std::span<const std::byte> bytes, Dtype dtype, const Shape& shape) {
   auto node = std::make_shared<Node>(NodeKind::stored, dtype, shape);
+  const MayBlock copying;
+  wait_for_room();
   const auto locked = lock();
   small_results_.store_if_memory_grew(*backend_);
   node->store(backend_->upload(bytes));
@@ -61,6 +70,8 @@ NodePtr Context::upload(std::span<const std::byte> bytes, Dtype dtype, const Sha
 }
 
 void Context::evaluate(std::span<const NodePtr> nodes) {
+  const MayBlock compiling;
+  wait_for_room();
   const auto locked = lock();
   evaluate_locked(nodes);
 }
@@ -86,12 +97,16 @@ void Context::store_small_readers(const Array& view, const NodePtr& base, Edge& 
 }
 
 void Context::write(const Array& view, Edge value, std::optional<Edge> positions) {
+  const MayBlock compiling;
+  // A value that cannot be read would make all of the array unreadable.
+  await_checks(*value.node);
+  if (positions) await_checks(*positions->node);
+  wait_for_room();
   const auto locked = lock();
   Cell& cell = *view.cell();
   NodePtr current = cell.node();
   auto update = std::make_shared<Node>(positions ? NodeKind::scatter : NodeKind::update,
                                        current->dtype, current->shape);
-  inherit_checks(*update, *value.node);
   if (positions || view.size() < current->size) {
     inherit_checks(*update, *current);
     store_small_readers(view, current, value);
@@ -111,6 +126,7 @@ void Context::write(const Array& view, Edge value, std::optional<Edge> positions
 }
 
 void Context::add_check(const Array& x, const Array& offender, std::string complaint) {
+  const MayBlock compiling;
   const auto locked = lock();
   const auto check =
       std::make_shared<graph::Check>(graph::Check{offender.cell()->node(), std::move(complaint)});
@@ -125,8 +141,9 @@ void Context::add_check(const Array& x, const Array& offender, std::string compl
   unrequested_checks_.push_back(check);
 }
 
-void Context::await_checks(const Array& x) {
-  const Checks checks = x.cell()->node()->checks;
+void Context::await_checks(const Node& node) {
+  const Checks& checks = node.checks;
+  if (checks.empty()) return;
   {
     const auto locked = lock();
     request_outcomes(checks, *backend_);
@@ -146,7 +163,15 @@ void Context::wait_until(const std::function<bool()>& is_done) {
   }
 }
 
+void Context::wait_for_room() {
+  auto locked = lock();
+  if (!backend_->is_backed_up()) return;
+  locked.unlock();
+  wait_until([&] { return !backend_->is_backed_up(); });
+}
+
 void Context::wait_for_submitted_work() {
+  wait_for_room();
   auto locked = lock();
   const std::function<bool()> is_passed = backend_->fence();
   locked.unlock();
@@ -182,6 +207,8 @@ void Context::start_download(const Array& x, Edge stored, std::span<std::byte> d
 
 // Only the wait can be interrupted, since the copy writes to the caller's memory.
 void Context::download(const Array& x, std::span<std::byte> destination) {
+  const MayBlock waiting;
+  wait_for_room();
   Edge stored = stored_in_order(x);
   wait_for_submitted_work();
   const auto locked = lock();
@@ -208,8 +235,10 @@ void Context::download_async(const Array& x, Array::DownloadCallback done) {
 void Context::poll(bool wait) {
   std::exception_ptr failure;
   try {
+    const MayBlock waiting;
     if (wait) wait_for_submitted_work();
     const auto locked = lock();
+    backend_->fence();
     backend_->poll(wait);
   } catch (const Error&) {
     failure = std::current_exception();
@@ -232,6 +261,8 @@ void Context::finish_work() {
 }
 
 void Context::release_caches() {
+  const MayBlock waiting;
+  wait_for_submitted_work();
   const auto locked = lock();
   backend_->release_caches();
 }

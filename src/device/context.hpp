@@ -47,9 +47,6 @@ class Context {
   /// index: see `graph::Check`.
   void add_check(const Array& x, const Array& offender, std::string complaint);
 
-  /// Waits for the checks behind `x`, and throws if one failed.
-  void await_checks(const Array& x);
-
   std::atomic<bool> is_exact_proven = false;
 
  private:
@@ -62,7 +59,11 @@ class Context {
 
   /// Other threads can use the device meanwhile, and an interrupt can end the wait.
   void wait_until(const std::function<bool()>& is_done);
+  void wait_for_room();
   void wait_for_submitted_work();
+
+  /// Throws if a check behind the node fails.
+  void await_checks(const graph::Node& node);
 
   std::unique_ptr<graph::Backend> backend_;
   std::mutex mutex_;

@@ -13,7 +13,7 @@ namespace wgt {
 namespace {
 
 std::atomic<bool> is_forked = false;
-std::atomic<void (*)()> interrupt_check = nullptr;
+WaitHooks wait_hooks;
 
 void enter_forked_child() {
   is_forked = true;
@@ -40,10 +40,17 @@ void device::claim_webgpu() {
       "\"spawn\" or \"forkserver\", or use the host device");
 }
 
-void device::check_for_interrupt() {
-  if (void (*check)() = interrupt_check; check != nullptr) check();
+device::MayBlock::MayBlock()
+    : entered_(wait_hooks.enter != nullptr ? wait_hooks.enter() : nullptr) {}
+
+device::MayBlock::~MayBlock() {
+  if (wait_hooks.leave != nullptr) wait_hooks.leave(entered_);
 }
 
-void set_interrupt_check(void (*check)()) { interrupt_check = check; }
+void device::check_for_interrupt() {
+  if (wait_hooks.check_interrupt != nullptr) wait_hooks.check_interrupt();
+}
+
+void set_wait_hooks(const WaitHooks& hooks) { wait_hooks = hooks; }
 
 }  // namespace wgt

@@ -7,7 +7,18 @@ namespace wgt::device {
 /// earlier call, since a driver's threads and handles do not survive a fork.
 void claim_webgpu();
 
-/// Runs what `set_interrupt_check` was given.
+/// Lives while this thread may be held up: see `WaitHooks`.
+class MayBlock {
+ public:
+  MayBlock();
+  MayBlock(const MayBlock&) = delete;
+  MayBlock& operator=(const MayBlock&) = delete;
+  ~MayBlock();
+
+ private:
+  void* entered_;
+};
+
 void check_for_interrupt();
 
 }  // namespace wgt::device

@@ -72,10 +72,8 @@ class GpuBackend final : public graph::Backend {
                 });
   }
 
-  void poll(bool wait) override {
-    batch_.submit();
-    port_->poll(wait);
-  }
+  void poll(bool wait) override { port_->poll(wait); }
+  bool is_backed_up() const override { return port_->is_backed_up(); }
 
   std::function<bool()> fence() override {
     batch_.submit();

@@ -31,11 +31,14 @@ class Backend {
   virtual void download(NodePtr node, int64_t offset, std::span<std::byte> destination,
                         Completion done) = 0;
 
-  /// Submits queued work and advances downloads. With `wait`, until the device is idle.
+  /// Advances downloads. With `wait`, until all submitted work is done.
   virtual void poll(bool wait) = 0;
 
   /// Submits queued work, and returns a test of whether it is done. `poll` advances it.
   virtual std::function<bool()> fence() = 0;
+
+  /// Whether so much work is under way that submitting more would block. `poll` advances it.
+  virtual bool is_backed_up() const = 0;
 
   virtual void release_caches() = 0;
 };

@@ -86,6 +86,7 @@ class HostBackend final : public graph::Backend {
   std::function<bool()> fence() override {
     return [] { return true; };
   }
+  bool is_backed_up() const override { return false; }
   void release_caches() override { peak_bytes_ = live_bytes_; }
 
  private:

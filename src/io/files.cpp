@@ -22,6 +22,12 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void throw_errno() { throw std::system_error(errno, std::generic_category()); }
 
+/// The system would take a path to end at a zero byte.
+const std::string& checked(const std::string& path) {
+  if (path.find('\0') != std::string::npos) throw ValueError("a path cannot hold a zero byte");
+  return path;  // NOLINT(bugprone-return-const-ref-from-parameter)
+}
+
 void swap_byte_order(std::string& bytes, Dtype dtype) {
   const int width = itemsize(part_dtype(dtype));
   for (auto number = bytes.begin(); number != bytes.end(); number += width)
@@ -88,7 +94,7 @@ Array ByteSource::read_array(Dtype dtype, const Shape& shape, Order order, bool 
   return upload(data.data(), dtype, dense_layout(shape, order), device);
 }
 
-FileSource::FileSource(const std::string& path) : stream_(path, std::ios::binary) {
+FileSource::FileSource(const std::string& path) : stream_(checked(path), std::ios::binary) {
   if (!stream_) throw FileError(std::strerror(errno));
   std::error_code error;
   left_ = static_cast<int64_t>(fs::file_size(path, error));
@@ -133,7 +139,7 @@ void write_pieces(const std::string& path, const std::vector<std::string>& piece
 
 void replace_file(const std::string& path, const std::function<void(const std::string&)>& write) {
   try {
-    io::write_and_rename(path, write);
+    io::write_and_rename(io::checked(path), write);
   } catch (const std::system_error& error) {
     throw FileError(text(R"(save: cannot write "{}": {})", path, error.code().message()));
   }

@@ -121,6 +121,9 @@ class Contraction {
       return;
     }
     output_ = parse_labels(*subscript, ellipsis_axes);
+    if (ellipsis_axes > 0 && !contains(output_, -1)) {
+      throw ValueError(text(R"(einsum: the output "{}" needs the inputs' "...")", *subscript));
+    }
     if (output_ != labels_where(output_, [&](int64_t label) { return sizes_.contains(label); })) {
       throw ValueError(text(
           R"(einsum: the output "{}" repeats a label, or has one that no input has)", *subscript));

@@ -44,7 +44,6 @@ struct BlockList {
                               slice_of(block, selection.position, block.size()));
     values = moveaxis(reshape(values, flat), selection.position, 0);
     if (!selection.may_repeat || values.size() == 0) return;
-    offsets.device().context().await_checks(offsets);
     const Array order = argsort(as(offsets, address_dtype(selection.block)));
     offsets = pick(offsets, order);
     values = pick(values, order);

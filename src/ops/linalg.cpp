@@ -68,10 +68,8 @@ Array product(std::string_view operation, const Array& a, const Array& b) {
 Array matmul(const Array& a, const Array& b) { return product("matmul", a, b); }
 
 Array dot(const Array& a, const Array& b) {
-  if (a.ndim() != 1 || b.ndim() != 1) {
-    throw ShapeError(text("dot: {} and {} are not both vectors; use matmul", a.shape(), b.shape()));
-  }
-  return product("dot", a, b);
+  if (a.ndim() == 0 || b.ndim() == 0) return a * b;
+  return b.ndim() <= 2 ? product("dot", a, b) : tensordot(a, b, Dims{-1}, Dims{-2});
 }
 
 Array vecdot(const Array& a, const Array& b, int64_t axis) {

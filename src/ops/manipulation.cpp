@@ -101,9 +101,14 @@ Array Array::T() const { return transpose(*this); }
 
 Array Array::mT() const {
   if (ndim() < 2) throw ShapeError(text("mT: shape {} has fewer than two axes", shape()));
-  Dims axes = normalize_axes("mT", all_axes, ndim());
-  std::swap(axes[ndim() - 1], axes[ndim() - 2]);
-  return permute_dims(*this, axes);
+  return swapaxes(*this, -1, -2);
+}
+
+Array swapaxes(const Array& x, int64_t first, int64_t second) {
+  Dims axes = normalize_axes("swapaxes", all_axes, x.ndim());
+  std::swap(axes[normalize_axis("swapaxes", first, x.ndim())],
+            axes[normalize_axis("swapaxes", second, x.ndim())]);
+  return permute_dims(x, axes);
 }
 
 Array flip(const Array& x, const Axes& axes) {

@@ -124,6 +124,10 @@ Array searchsorted(const Array& sorted, const Operand& values, Side side,
         text("searchsorted: it needs a vector, and any sorter of the same shape, not {}",
              sorted.shape()));
   }
+  // Comparing integers with a plain number is exact, where converting either might not be.
+  if (values.array() == nullptr && is_integer(kind_of(sorted.dtype()))) {
+    return sorted.size() - count_nonzero(side == Side::left ? sorted >= values : sorted > values);
+  }
   const Device device = common_device("searchsorted", {sorted, values});
   const Dtype dtype = common_dtype("searchsorted", {sorted, values});
   const Array table = as(sorter ? take(sorted, *sorter) : sorted, dtype);
@@ -146,6 +150,11 @@ Unique unique_all(const Array& x) {
 }
 
 Array isin(const Operand& elements, const Operand& candidates, bool invert) {
+  if (elements.array() == nullptr || candidates.array() == nullptr) {
+    const Array matches =
+        candidates.array() == nullptr ? elements == candidates : any(candidates == elements);
+    return invert ? !matches : matches;
+  }
   const Device device = common_device("isin", {elements, candidates});
   const Dtype dtype = common_dtype("isin", {elements, candidates});
   const Array x = as_array("isin", elements, dtype, device);

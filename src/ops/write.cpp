@@ -47,6 +47,10 @@ void Array::assign(const Operand& value) const {
 void write_result(std::string_view operation, const Array& x, Array result) {
   check_writable(operation, x);
   check_keeps_kind(operation, x, result.dtype());
+  if (result.shape() != x.shape()) {
+    throw ShapeError(text("{}: the result has shape {}, and cannot replace shape {}", operation,
+                          result.shape(), x.shape()));
+  }
   graph::Edge edge = device::edge_of(value_to_write(operation, x, x.shape(), result));
   // While a handle holds the result, the old values that it reads would have to be kept.
   result = x;

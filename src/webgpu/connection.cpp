@@ -1,5 +1,6 @@
 #include "webgpu/connection.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -9,9 +10,6 @@
 
 namespace wgt::webgpu {
 namespace {
-
-/// Bounds the memory behind a loop that never reads.
-constexpr size_t max_unfinished_batches = 32;
 
 Ticket new_ticket() { return std::make_shared<std::atomic<Outcome>>(Outcome::pending); }
 
@@ -127,6 +125,11 @@ Ticket Connection::map(WGPUBuffer buffer, WGPUMapMode mode, int64_t bytes) {
                         .userdata1 = new Ticket(ticket)});
   check();
   return ticket;
+}
+
+size_t Connection::unfinished_batches() const {
+  return std::ranges::count_if(batches_,
+                               [](const Ticket& ticket) { return *ticket == Outcome::pending; });
 }
 
 void Connection::process_events() {

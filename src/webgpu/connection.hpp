@@ -13,6 +13,9 @@ namespace wgt::webgpu {
 enum class Outcome : uint8_t { pending, succeeded, failed };
 using Ticket = std::shared_ptr<std::atomic<Outcome>>;
 
+/// Bounds the memory behind a loop that never reads.
+inline constexpr size_t max_unfinished_batches = 32;
+
 /// An open device and its queue, with their errors turned into exceptions.
 ///
 /// wgpu-native aborts the process if it is handed invalid commands or polled after a loss, so every
@@ -38,6 +41,8 @@ class Connection {
 
   /// Null if all are finished.
   Ticket latest_batch() const { return batches_.empty() ? nullptr : batches_.back(); }
+
+  size_t unfinished_batches() const;
 
   void process_events();
   void wait_for(const Ticket& ticket);

@@ -123,6 +123,12 @@ class NativePort final : public Port {
     return [ticket = connection_.latest_batch()] { return !ticket || *ticket != Outcome::pending; };
   }
 
+  // On lavapipe a submit blocks until the one before it is done.
+  bool is_backed_up() const override {
+    return connection_.unfinished_batches() >=
+           (info_.type == DeviceType::software ? 1 : max_unfinished_batches / 2);
+  }
+
   void release_caches() override { transfers_.release_caches(); }
 
  private:

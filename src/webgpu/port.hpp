@@ -78,6 +78,9 @@ class Port {
   /// A test of whether all that is submitted so far is done. `poll` advances it.
   virtual std::function<bool()> fence() = 0;
 
+  /// Whether so much work is under way that a submit would block. `poll` advances it.
+  virtual bool is_backed_up() const = 0;
+
   /// Frees the memory kept for transfers.
   virtual void release_caches() = 0;
 };

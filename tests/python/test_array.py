@@ -112,6 +112,10 @@ def test_the_methods_that_numpy_users_type():
         lambda a: a.reshape((24,)),
         lambda a: a.transpose(1, 0),
         lambda a: a.ravel(),
+        lambda a: a.dot(a.swapaxes(0, 1)),
+        lambda a: (a / 7).round(2),
+        lambda a: a.argsort(kind="stable"),
+        lambda a: divmod(a, 7)[1],
         lambda a: a.clip(-3, 3),
     ]:
         same(call(x), call(data), rtol=1e-6)
@@ -130,6 +134,41 @@ def test_numpy_functions_run_on_the_device_or_not_at_all():
     same(np.concatenate([x, x]), np.array([1, 4, 1, 4], "float32"))
     with pytest.raises(TypeError):
         np.median(x)
+
+
+def test_lists_and_numpy_data_suit_the_arrays_that_they_meet():
+    doubles = xp.asarray(np.array([0.1, 0.2]), device="host")
+    assert (doubles == [0.1, 0.2]).tolist() == [True, True]
+    assert xp.where([True, False], doubles, [0.0, 1e300]).tolist() == [0.1, 1e300]
+    assert xp.asarray([doubles[0], 1e300]).tolist() == [0.1, 1e300]
+    assert (np.float32(2) * doubles * np.int8(2)).device == doubles.device
+    assert xp.take(doubles, [1]).item() == 0.2
+    doubles[:] = [1e300, 16777217.0]
+    assert doubles.tolist() == [1e300, 16777217]
+    assert xp.asarray([np.uint64(2**63 + 1), 1], xp.uint64)[0].item() == 2**63 + 1
+    with pytest.raises(OverflowError):
+        xp.zeros(2, xp.uint8)[:] = [1, 300]
+    with pytest.raises(ValueError, match="inhomogeneous"):
+        xp.equal(doubles, [[1], [1, 2]])
+
+
+def test_the_dtype_of_a_ufunc_is_that_of_its_result():
+    same(np.equal(xp.asarray([3, 2]), 2, dtype=bool), [False, True])
+    same(np.add(xp.asarray([100], xp.int8), 100, dtype="int16"), np.array([200], "int16"))
+
+
+def test_an_operator_in_place_keeps_the_shape():
+    x = xp.ones(4)
+    with pytest.raises(ValueError, match="shape"):
+        x @= x
+    with pytest.raises(ValueError, match="shape"):
+        x += xp.ones((1, 4))
+
+
+def test_a_pickled_generator_goes_on_where_it_was():
+    generator = xp.random.Generator(5)
+    generator.uniform(7)
+    same(pickle.loads(pickle.dumps(generator)).normal(3), generator.normal(3))
 
 
 def test_errors_have_the_usual_types():

@@ -81,6 +81,18 @@ def test_scipy(function):
     )
 
 
+def test_dask_expressions():
+    x = da.from_array(SAMPLES, chunks=(100, 3)).map_blocks(xp.asarray)
+    for lib_call in [
+        lambda lib, a: lib.tensordot(a.T, a, 1),
+        lambda lib, a: lib.einsum("ij,ik->jk", a, a),
+        lambda lib, a: a.cumsum(0),
+        lambda lib, a: a.std(0),
+        lambda lib, a: lib.where(a > 0, a, 0).min(1),
+    ]:
+        same(lib_call(da, x).compute(), lib_call(np, SAMPLES), rtol=1e-5, atol=1e-3)
+
+
 def worker_report():
     return os.getpid(), xp.default_device().info.type, xp.memory().dispatches
 

@@ -12,6 +12,7 @@ import wgtensor as xp
 ARRAYS = {
     "file": numbers((3, 4)).T,
     "layer.0/wéight": numbers(5, "int8"),
+    "file.npy": numbers(2),
     "flag": np.array(True),
     "none": np.zeros((0, 2), "float16"),
 }

@@ -79,6 +79,12 @@ def test_searching():
     assert (xp.nonzero(xp.zeros(3, xp.bool))[0] + 1).shape == (0,)
 
 
+def test_integers_are_searched_for_plain_numbers_exactly():
+    x = xp.asarray([16777216, 16777217, 16777218], xp.uint32)
+    assert [xp.searchsorted(x, value).item() for value in (-1, 16777216.5, xp.nan)] == [0, 1, 3]
+    assert xp.isin(x, 2**40).tolist() == [False] * 3
+
+
 def test_top_k():
     x = xp.asarray([[3, 9, 9, 1], [5, 2, 8, 7]])
     values, indices = xp.top_k(x, 2)
@@ -195,6 +201,10 @@ def test_a_write_with_a_bad_index_changes_nothing():
         x[[0.5]] = 9
     with pytest.raises(ValueError, match="shape"):
         x[[0, 1]] = xp.ones(3)
+    with pytest.raises(IndexError, match="7"):
+        x[:1] = x[[7]]
+    with pytest.raises(IndexError, match="7"):
+        x[x > x[[7]]] = 9
     assert x.tolist() == [0, 1, 2]
 
 

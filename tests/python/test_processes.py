@@ -56,6 +56,21 @@ print(ran)
     assert run_script(BUSY + script, tmp_path) == "[True]\n"
 
 
+def test_other_threads_run_during_an_evaluation_that_nobody_asked_for(tmp_path):
+    script = """
+import sys, threading
+sys.setswitchinterval(1e6)
+gate, ran = threading.Event(), []
+threading.Thread(target=lambda: gate.wait() and ran.append(True)).start()
+gate.set()
+for _ in range(20000):
+    if not ran:
+        x = x + 1
+print(ran)
+"""
+    assert run_script(BUSY + script, tmp_path) == "[True]\n"
+
+
 def test_threads_can_read_an_array_that_another_writes():
     x = xp.zeros(100, xp.int32)
     done = threading.Event()
