@@ -12,7 +12,6 @@ import wgtensor as xp
 ARRAYS = {
     "file": numbers((3, 4)).T,
     "layer.0/wéight": numbers(5, "int8"),
-    "file.npy": numbers(2),
     "flag": np.array(True),
     "none": np.zeros((0, 2), "float16"),
 }
@@ -29,6 +28,12 @@ def test_archives_round_trip_and_open_in_their_own_libraries(tmp_path, suffix):
         same(ours[name], x)
         same(ours[name], theirs[name])
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_names_that_look_like_files_stay_apart(tmp_path):
+    arrays = {"a": [1], "a.npy": [2], "b/": [3]}
+    xp.save(tmp_path / "x.npz", arrays)
+    assert {name: x.tolist() for name, x in xp.load(tmp_path / "x.npz").items()} == arrays
 
 
 def test_files_load_by_their_content(tmp_path):

@@ -23,34 +23,65 @@ fn place(index: u32) -> u32 {
   return index ^ (index / 16u % each);
 }
 
-fn key_at(index: u32, in_tile: bool) -> vec2u {
-  if (in_tile) {
-    return tile_keys[place(min(index, tile_size - 1u))];
-  }
-  return input0[index];
+fn key_at(index: u32) -> vec2u {
+  return tile_keys[place(min(index, tile_size - 1u))];
 }
 
-// How many of the first `count` merged keys come from the first run.
-fn taken_from_first(runs: Runs, count: u32, in_tile: bool) -> u32 {
-  var low = count - min(count, runs.end - runs.middle);
-  var high = min(count, runs.middle - runs.start);
-  while (low < high) {
-    let guess = (low + high) / 2u;
-    if (less_u64(key_at(runs.middle + count - 1u - guess, in_tile),
-                 key_at(runs.start + guess, in_tile))) {
-      high = guess;
+// The least and the most of the first `count` merged keys that can come from the first run.
+fn bounds_of(runs: Runs, count: u32) -> vec2u {
+  return vec2u(count - min(count, runs.end - runs.middle), min(count, runs.middle - runs.start));
+}
+
+// How many do, for runs in the tile.
+fn taken_from_first(runs: Runs, count: u32) -> u32 {
+  var bounds = bounds_of(runs, count);
+  while (bounds.x < bounds.y) {
+    let guess = (bounds.x + bounds.y) / 2u;
+    if (less_u64(key_at(runs.middle + count - 1u - guess), key_at(runs.start + guess))) {
+      bounds.y = guess;
     } else {
-      low = guess + 1u;
+      bounds.x = guess + 1u;
     }
   }
-  return low;
+  return bounds.x;
+}
+
+// Whether more than `guess` do, for runs in the input.
+fn takes_more(runs: Runs, count: u32, guess: u32, most: u32) -> bool {
+  return guess < most &&
+         less_u64(input0[runs.start + guess], input0[runs.middle + count - 1u - guess]);
+}
+
+// How many do at both ends of a tile. Each probe waits for memory, so for each end 17 threads probe
+// at once, and the one that finds the change narrows the bounds for all.
+fn taken_at_ends(runs: Runs, counts: vec2u, thread: u32) -> vec2u {
+  let end = thread / 32u;
+  let lane = thread % 32u;
+  let count = counts[end % 2u];
+  var bounds = bounds_of(runs, count);
+  for (var reach = params.run; reach > 0u; reach /= 16u) {
+    let step = (bounds.y - bounds.x) / 16u + 1u;
+    let guess = bounds.x + lane * step;
+    if (end < 2u && lane <= 16u) {
+      let is_past_last = lane == 0u || takes_more(runs, count, guess - step, bounds.y);
+      if (is_past_last & !takes_more(runs, count, guess, bounds.y)) {
+        tile_keys[end] = vec2u(select(guess - step + 1u, guess, lane == 0u), min(guess, bounds.y));
+      }
+    }
+    workgroupBarrier();
+    bounds = tile_keys[end % 2u];
+    workgroupBarrier();
+  }
+  let taken = vec2u(tile_keys[0].x, tile_keys[1].x);
+  workgroupBarrier();
+  return taken;
 }
 
 fn merge_from(runs: Runs, count: u32) -> Keys {
-  let taken = taken_from_first(runs, count, true);
+  let taken = taken_from_first(runs, count);
   var next = vec2u(runs.start + taken, runs.middle + count - taken);
-  var first = select(padding, key_at(next.x, true), next.x < runs.middle);
-  var second = select(padding, key_at(next.y, true), next.y < runs.end);
+  var first = select(padding, key_at(next.x), next.x < runs.middle);
+  var second = select(padding, key_at(next.y), next.y < runs.end);
   var keys: Keys;
   for (var i = 0u; i < each; i++) {  // unroll
     let from_second = less_u64(second, first);
@@ -58,7 +89,7 @@ fn merge_from(runs: Runs, count: u32) -> Keys {
     next += vec2u(u32(!from_second), u32(from_second));
     let index = select(next.x, next.y, from_second);
     let key =
-        select(padding, key_at(index, true), index < select(runs.middle, runs.end, from_second));
+        select(padding, key_at(index), index < select(runs.middle, runs.end, from_second));
     first = select(key, first, from_second);
     second = select(second, key, from_second);
   }
@@ -118,8 +149,9 @@ fn merge_tile(tile: u32, thread: u32) {
                   row + min(start + 2u * params.run, params.length));
   let size = min(tile_size, params.length - cell.y);
   let before = cell.y - start;
-  let first = taken_from_first(runs, before, false);
-  let from_first = taken_from_first(runs, before + size, false) - first;
+  let taken = taken_at_ends(runs, vec2u(before, before + size), thread);
+  let first = taken.x;
+  let from_first = taken.y - first;
   for (var i = 0u; i < each; i++) {  // unroll
     let index = min(i * threads + thread, size - 1u);
     let source =
@@ -145,7 +177,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
     let cell = cell_of(tile, i * threads + thread);
     if (exists(cell)) {
       output[locate_batch(origin(), cell.x, 0u).output + cell.y] =
-          key_at(i * threads + thread, true);
+          key_at(i * threads + thread);
     }
   }
 }
