@@ -38,6 +38,18 @@ TEST_P(Matmul, TransposedSlicedAndBroadcastFactors) {
   EXPECT_TRUE(agrees_with_host([&] { return matmul(broadcast_to(b()[0], {9, 204}), b().T()); }));
 }
 
+using DoubleMatmul = OnGpu;
+
+TEST_F(DoubleMatmul, EveryTileAndSplit) {
+  for (const Sizes sizes : {Sizes{65, 48, 67}, {12, 2051, 20}, {1300, 3, 1301}}) {
+    const auto program = [&] {
+      return matmul(noise({sizes.rows, sizes.inner}, float64, 1),
+                    noise({sizes.inner, sizes.columns}, float64, 2));
+    };
+    EXPECT_TRUE(agrees_with_host(program, 1e-13, 1)) << sizes.rows;
+  }
+}
+
 TEST_P(Matmul, HalfTypesRoundOnce) {
   for (const Dtype dtype : {float16, bfloat16}) {
     const auto whole = [&](const Shape& shape) {

@@ -15,6 +15,14 @@ Wide floored_remainder(Wide a, Wide b) {
   return std::copysign(rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest, b);
 }
 
+/// Not `floor(a / b)`, whose quotient may round up to a whole number.
+Wide floored_quotient(Wide a, Wide b) {
+  if (b == 0 || std::isinf(a) || std::isinf(b)) return a / b;
+  const Wide rest = std::fmod(a, b);
+  const bool wraps = rest != 0 && (rest < 0) != (b < 0);
+  return std::copysign(std::nearbyint((a - rest) / b) - (wraps ? 1 : 0), a / b);
+}
+
 template <Array (*function)(const Array&)>
 Array unary(const Array& a, const Array& /*b*/) {
   return function(a);
@@ -57,8 +65,7 @@ std::vector<MathFunction> in_float32() {
       {"hypot", binary<hypot>, [](Wide a, Wide b) { return std::hypot(a, b); }, Pairing::any},
       {"pow", binary<pow>, [](Wide a, Wide b) { return std::pow(a, b); }, Pairing::exponent},
       {"remainder", binary<remainder>, floored_remainder, Pairing::any},
-      {"floor_divide", binary<floor_divide>, [](Wide a, Wide b) { return std::floor(a / b); },
-       Pairing::any},
+      {"floor_divide", binary<floor_divide>, floored_quotient, Pairing::any},
   };
 }
 

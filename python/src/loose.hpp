@@ -36,6 +36,7 @@ class Company {
 template <class Parameter>
 struct Loosened {
   using Type = Parameter;
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it lives through the call.
   static Parameter settle(Type given, const Company& /*company*/) { return given; }
 };
 
@@ -62,7 +63,7 @@ struct Loosened<const std::optional<Operand>&> {
 /// `function`, with its arrays and operands taken loosely.
 template <class Result, class... Parameters>
 auto loose(Result (*function)(Parameters...)) {
-  return [function](typename Loosened<Parameters>::Type... given) {
+  return [function](Loosened<Parameters>::Type... given) {
     Company company;
     (company.meet(std::as_const(given)), ...);
     return function(Loosened<Parameters>::settle(given, company)...);
@@ -72,8 +73,7 @@ auto loose(Result (*function)(Parameters...)) {
 /// The same for a method, whose first parameter is always an array.
 template <class Result, class First, class... Parameters>
 auto loose_method(Result (*function)(First, Parameters...)) {
-  return [loosened = loose(function)](const Array& self,
-                                      typename Loosened<Parameters>::Type... given) {
+  return [loosened = loose(function)](const Array& self, Loosened<Parameters>::Type... given) {
     Loose first{.array = &self};
     return loosened(first, given...);
   };

@@ -49,7 +49,8 @@ bool sums_in_tree(const Step& step) {
   return product_of(step).exact && is_floating(product_of(step).dtype);
 }
 
-MatmulTile choose_tile(const Step& step) {
+/// `room` is the numbers that workgroup memory holds.
+MatmulTile choose_tile(const Step& step, int64_t room) {
   const auto fitted = [&](int64_t lanes, int64_t blocks) {
     MatmulTile tile{};
     for (const int side : {0, 1}) {
@@ -59,8 +60,13 @@ MatmulTile choose_tile(const Step& step) {
     }
     return tile;
   };
-  // The tree and doubles each take too many registers for more than one block.
-  if (sums_in_tree(step) || product_of(step).dtype == float64) return fitted(16, 1);
+  // The tree takes too many registers for more than one block, and doubles for more than two.
+  if (sums_in_tree(step)) return fitted(16, 1);
+  if (product_of(step).dtype == float64) {
+    MatmulTile tile = fitted(16, 2);
+    tile.blocks[1] = 1;
+    return tile.tiles(step) >= enough_tiles && tile.panel_numbers(0) <= room ? tile : fitted(16, 1);
+  }
   // The largest tile that leaves enough of them.
   for (const MatmulTile& tile : {fitted(16, 2), fitted(8, 2)}) {
     if (tile.tiles(step) >= enough_tiles) return tile;
@@ -108,10 +114,10 @@ int64_t matmul_span(const Step& step) {
 }
 
 Launch launch_matmul(const Step& step, const Geometry& geometry) {
-  const MatmulTile tile = choose_tile(step);
+  const int64_t room = geometry.shared_bytes / std::max(itemsize(product_of(step).dtype), 4);
+  const MatmulTile tile = choose_tile(step, room);
   const int64_t threads = tile.lanes[0] * tile.lanes[1];
   const int64_t inner = step.count(Role::inner);
-  const int64_t room = geometry.shared_bytes / std::max(itemsize(product_of(step).dtype), 4);
   const int64_t padding = tile.panel_numbers(2) <= room ? 2 : 0;
 
   KernelWriter writer(step, geometry,
