@@ -135,7 +135,7 @@ fn sort_tile(tile: u32, thread: u32) {
   }
   publish(thread, keys);
   for (var length = each; length < params.pitch; length *= 2u) {
-    let start = thread * each & ~(2u * length - 1u);
+    let start = (thread * each) & ~(2u * length - 1u);
     publish(thread,
             merge_from(Runs(start, start + length, start + 2u * length), thread * each - start));
   }
