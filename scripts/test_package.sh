@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Python package as users do, in fresh environments outside the checkout, and runs the
-# README's example: once from a wheel of the working tree, and once from the last commit.
+# README's example: once from a wheel, and once from a git repository of the working tree.
 set -eu
 
 checkout=$(cd "$(dirname "$0")/.." && pwd)
@@ -20,4 +20,8 @@ try() {
 
 "$checkout/.venv/bin/pip" wheel --quiet --no-deps --wheel-dir . "$checkout"
 try from-wheel ./wgtensor-*.whl
-try from-git "git+file://$checkout"
+
+git init --quiet source
+git -C source --work-tree "$checkout" add --all
+git -C source -c user.name=test -c user.email=test@localhost commit --quiet --message "Working tree"
+try from-git "git+file://$scratch/source"
