@@ -47,8 +47,9 @@ Array held_out_part(const Array& x) { return x[Slice{.step = folds}]; }
 
 Array training_part(const Array& x) {
   std::vector<Array> parts;
-  for (int64_t fold = 1; fold < folds; ++fold)
+  for (int64_t fold = 1; fold < folds; ++fold) {
     parts.push_back(x[Slice{.start = fold, .step = folds}]);
+  }
   return wgt::concat(parts);
 }
 

@@ -41,8 +41,9 @@ class AlteredPort final : public webgpu::Port {
 
   webgpu::BindGroup* create_bind_group(std::span<const webgpu::BufferRange> ranges) override {
     for (const webgpu::BufferRange& range : ranges) {
-      if (range.bytes > info_.limits.max_binding_bytes)
+      if (range.bytes > info_.limits.max_binding_bytes) {
         throw DeviceError("a binding passes the limit");
+      }
     }
     return port_->create_bind_group(ranges);
   }
@@ -59,8 +60,9 @@ class AlteredPort final : public webgpu::Port {
               std::span<const std::byte> parameters) override {
     if (fails_to_submit) throw DeviceError("the device was lost");
     for (const webgpu::Dispatch& dispatch : dispatches) {
-      if (std::cmp_greater(dispatch.grid[0], info_.limits.max_workgroups_per_dimension))
+      if (std::cmp_greater(dispatch.grid[0], info_.limits.max_workgroups_per_dimension)) {
         throw DeviceError("a grid is too wide");
+      }
     }
     port_->submit(dispatches, parameters);
   }

@@ -51,8 +51,9 @@ Array tiny(const Shape& shape, uint32_t seed) { return spread(shape, -66, -60, s
 
 uint64_t fnv1a(const Array& x) {
   uint64_t hash = 0xcbf29ce484222325U;
-  for (const std::byte byte : bytes_of(x))
+  for (const std::byte byte : bytes_of(x)) {
     hash = (hash ^ std::to_integer<uint64_t>(byte)) * 0x100000001b3U;
+  }
   return hash;
 }
 
@@ -129,8 +130,9 @@ void expect_tree_product(const Array& a, const Array& b, float (*round)(float)) 
   std::vector<float> expected;
   for (int64_t i = 0; i < a.shape()[0] * columns; ++i) {
     std::vector<float> products(inner);
-    for (int64_t k = 0; k < inner; ++k)
+    for (int64_t k = 0; k < inner; ++k) {
       products[k] = round(left[i / columns * inner + k] * right[k * columns + i % columns]);
+    }
     expected.push_back(tree_sum(products, round));
   }
   EXPECT_TRUE(matches(astype(matmul(a, b), float32), asarray(expected, {a.shape()[0], columns})));

@@ -76,8 +76,9 @@ TEST(Kernels, WindowsAndGridsRespectTheLimits) {
 TEST(Kernels, TheLargestParametersFitTheirWindow) {
   const Shape shape = Shape::filled(28, 2);
   Array x = placeholder(shape, uint8);
-  for (int i = 0; i < 20; ++i)
+  for (int i = 0; i < 20; ++i) {
     x = x + flip(placeholder(shape, uint8), {1, 4, 7, 10, 13, 16, 19, 22, 25}).T();
+  }
   for (int i = 0; i < 100; ++i) x = where(placeholder({}, bool_), x + 1, 2);
   for (const kernels::Launch& launch : launches_for(x)) {
     EXPECT_LE(std::ssize(launch.parameters) * 4, webgpu::parameter_window);

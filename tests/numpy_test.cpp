@@ -140,8 +140,9 @@ TEST_P(LikeNumpy, ArchivesLoadAsTheirLibrariesWriteThem) {
   for (const char* name : {"stored.npz", "compressed.npz", "model.safetensors"}) {
     const NamedArrays arrays = load_archive(cases() / "archives" / name);
     EXPECT_EQ(arrays.size(), 13U) << name;
-    for (const auto& [dtype, x] : arrays)
+    for (const auto& [dtype, x] : arrays) {
       EXPECT_TRUE(matches(x, load(cases() / "formats" / (dtype + ".npy")))) << name;
+    }
   }
   EXPECT_ERROR(FileError, load_archive(cases() / "foreign/objects.npz"), "x.npy", "Python objects");
 }

@@ -15,8 +15,9 @@ Array stored_ones(const Shape& shape, Dtype dtype = float32) {
 
 testing::AssertionResult is_full_of(const Array& x, const Shape& shape, float value) {
   const std::vector<float> elements = astype(x, float32).to_vector<float>();
-  if (x.shape() == shape && std::ranges::count(elements, value) == x.size())
+  if (x.shape() == shape && std::ranges::count(elements, value) == x.size()) {
     return testing::AssertionSuccess();
+  }
   return testing::AssertionFailure() << to_string(x.shape()) << '\n' << x;
 }
 
@@ -91,8 +92,9 @@ TEST_P(Pitfall, NanAndInfinitySurvive) {
 }
 
 TEST_P(Pitfall, RemaindersHaveTheSignOfTheDivisor) {
-  for (const Dtype dtype : {int32, uint32})
+  for (const Dtype dtype : {int32, uint32}) {
     EXPECT_TRUE(holds(stored(arange(1, 7, 1, dtype)) % 3, {1, 2, 0, 1, 2, 0}));
+  }
   EXPECT_TRUE(holds(asarray({-3.0, 3.0}) % asarray({2.0, -2.0}), {1, -1}));
   EXPECT_TRUE(holds(asarray({-1, -5}, int32) % 768, {767, 763}));
 }

@@ -95,8 +95,9 @@ class Trial {
   }
 
   static double ulps_from(Wide found, Wide truth) {
-    if (std::isnan(truth) || std::isnan(found))
+    if (std::isnan(truth) || std::isnan(found)) {
       return std::isnan(truth) && std::isnan(found) ? 0 : INFINITY;
+    }
     if (std::signbit(found) != std::signbit(truth)) return INFINITY;
     if ((truth == 0 || std::isinf(truth)) && found != truth) return INFINITY;
     // Infinity is one step past the greatest number, and zero stands for all that flushes.
@@ -127,8 +128,9 @@ WorstError sweep(const MathFunction& function, Device device, int64_t samples) {
     return worst;
   };
   std::vector<std::future<WorstError>> shares;
-  for (int64_t worker = 0; worker < workers; ++worker)
+  for (int64_t worker = 0; worker < workers; ++worker) {
     shares.push_back(std::async(std::launch::async, share, worker));
+  }
   WorstError worst;
   for (std::future<WorstError>& result : shares) worst = worse(worst, result.get());
   return worst;

@@ -92,12 +92,14 @@ void measure_compute(const BenchCase& bench_case, const Inputs& inputs, Timing& 
   const Array result = bench_case.run(inputs);
   eval(result);
   const auto idle_since = Clock::now();
-  if (!matches_host(bench_case, inputs, result))
+  if (!matches_host(bench_case, inputs, result)) {
     timing.failure = "the result differs from the host's";
+  }
   timing.bytes = static_cast<double>(result.nbytes());
   for (const Array& input : inputs) timing.bytes += static_cast<double>(input.nbytes());
-  if (bench_case.is_product)
+  if (bench_case.is_product) {
     timing.flops = 2 * static_cast<double>(result.size() * inputs[0].shape().back());
+  }
   timing.milliseconds =
       time_calls(inputs[0].device(), idle_since, [&] { eval(bench_case.run(inputs)); });
 }

@@ -141,16 +141,18 @@ std::vector<BenchCase> all_cases(bool small) {
 
 std::vector<BenchCase> select_cases(const BenchOptions& options, Device device) {
   std::vector<BenchCase> cases = all_cases(options.small);
-  if (!device.info().has_float64)
+  if (!device.info().has_float64) {
     std::erase_if(cases, [](const BenchCase& one) { return one.dtype == float64; });
+  }
   if (options.only.empty()) return cases;
   std::vector<BenchCase> selected{cases[0]};
   for (const std::string& part : options.only) {
     const auto matches = [&](const BenchCase& one) {
       return one.name.find(part) != std::string::npos;
     };
-    if (std::ranges::none_of(cases, matches))
+    if (std::ranges::none_of(cases, matches)) {
       throw ValueError("no case has \"" + part + "\" in its name");
+    }
     std::copy_if(cases.begin() + 1, cases.end(), std::back_inserter(selected), matches);
   }
   return selected;

@@ -15,8 +15,7 @@ Array dot(const Array& a, const Array& b);
 /// The sum of `conj(a) * b` along an axis of both. The others broadcast.
 Array vecdot(const Array& a, const Array& b, int64_t axis = -1);
 
-/// Sums the products over pairs of axes: those listed, or the last `count` of `a` and the first of
-/// `b`.
+/// Sums products over listed pairs of axes, or the last `count` of `a` and the first of `b`.
 Array tensordot(const Array& a, const Array& b, const Dims& a_axes, const Dims& b_axes);
 Array tensordot(const Array& a, const Array& b, int64_t count = 2);
 

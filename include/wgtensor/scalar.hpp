@@ -64,8 +64,7 @@ class Scalar {
   double imag_ = 0;
 };
 
-/// The dtype in which an array and a plain number meet: the array's, unless the number is of a
-/// higher kind.
+/// Where an array meets a plain number: its own dtype, unless the number is of a higher kind.
 Dtype result_type(Dtype dtype, const Scalar& number);
 
 }  // namespace wgt

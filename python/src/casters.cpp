@@ -104,8 +104,9 @@ nb::handle dtype_object(Dtype dtype) { return dtype_objects()[static_cast<size_t
 
 nb::object tuple_of(const Dims& dims) {
   nb::object tuple = nb::steal(PyTuple_New(dims.size()));
-  for (int i = 0; i < dims.size(); ++i)
+  for (int i = 0; i < dims.size(); ++i) {
     PyTuple_SetItem(tuple.ptr(), i, PyLong_FromLongLong(dims[i]));
+  }
   return tuple;
 }
 

@@ -95,8 +95,9 @@ constexpr auto binary_functions = std::to_array<Binary>({
 // clang-format on
 
 Array product(const Operand& a, const Operand& b) {
-  if (a.array() == nullptr || b.array() == nullptr)
+  if (a.array() == nullptr || b.array() == nullptr) {
     throw ShapeError("matmul: a number has no axes; use multiply");
+  }
   return matmul(*a.array(), *b.array());
 }
 

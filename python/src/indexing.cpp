@@ -70,8 +70,9 @@ void bind_sorting(nb::module_& module, ArrayType& type) {
   module.def("searchsorted",
              loose(+[](const Array& sorted, const Operand& values, std::string_view side,
                        const std::optional<Array>& sorter) {
-               if (side != "left" && side != "right")
+               if (side != "left" && side != "right") {
                  throw ValueError("searchsorted: side is 'left' or 'right'");
+               }
                return searchsorted(sorted, values, side == "left" ? Side::left : Side::right,
                                    sorter);
              }),

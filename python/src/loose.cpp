@@ -18,8 +18,9 @@ bool parse_loose(nb::handle object, Loose& loose) try {
 }
 
 void Company::meet(const Loose& given) {
-  if (given.array != nullptr && (leader_ == nullptr || has_doubles(*given.array)))
+  if (given.array != nullptr && (leader_ == nullptr || has_doubles(*given.array))) {
     leader_ = given.array;
+  }
 }
 
 Operand Company::operand(Loose& given, std::optional<Dtype> dtype) const {

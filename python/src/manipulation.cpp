@@ -10,15 +10,17 @@ namespace {
 /// NumPy's methods take `(2, 3)` and `2, 3` alike.
 Dims dims_in(const nb::args& given) {
   Dims dims;
-  if (!parse_dims(given.size() == 1 ? nb::handle(given[0]) : nb::handle(given), dims))
+  if (!parse_dims(given.size() == 1 ? nb::handle(given[0]) : nb::handle(given), dims)) {
     throw DtypeError("sizes and axes must be integers");
+  }
   return dims;
 }
 
 Array reshaped(const Array& x, const Shape& shape, std::optional<bool> copies) {
   Array result = reshape(copies.value_or(false) ? copy(x) : x, shape);
-  if (copies == false && result.cell() != x.cell())
+  if (copies == false && result.cell() != x.cell()) {
     throw ValueError("reshape: this shape needs a copy");
+  }
   return result;
 }
 
@@ -29,8 +31,9 @@ Array padded(const Array& x, const std::vector<std::array<int64_t, 2>>& widths,
                                              {"reflect", PadMode::reflect},
                                              {"symmetric", PadMode::symmetric},
                                              {"wrap", PadMode::wrap}};
-  if (!modes.contains(mode))
+  if (!modes.contains(mode)) {
     throw ValueError("pad: the mode is constant, edge, reflect, symmetric or wrap");
+  }
   return pad(x, widths, modes.at(mode), value);
 }
 

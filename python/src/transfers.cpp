@@ -23,8 +23,9 @@ Dtype dtype_in(const nb::dlpack::dtype& given) {
 /// `as` gives the elements another dtype of the same size.
 Array upload_from(const HostArray& source, std::optional<Dtype> as, const Place& device) {
   const Dtype dtype = as.value_or(dtype_in(source.dtype()));
-  if (itemsize(dtype) != itemsize(dtype_in(source.dtype())))
+  if (itemsize(dtype) != itemsize(dtype_in(source.dtype()))) {
     throw DtypeError("upload: the sizes differ");
+  }
   const Layout layout{{source.shape_ptr(), source.shape_ptr() + source.ndim()},
                       {source.stride_ptr(), source.stride_ptr() + source.ndim()}};
   const nb::gil_scoped_release released;

@@ -65,8 +65,9 @@ class HalfFormat {
 
 /// Not through `real()`, which would round a large integer twice.
 float to_float(const Scalar& value) {
-  if (value.kind() >= Kind::floating || value.is_wide_integer())
+  if (value.kind() >= Kind::floating || value.is_wide_integer()) {
     return static_cast<float>(value.real());
+  }
   if (value.kind() == Kind::signed_integer) {
     return static_cast<float>(static_cast<int64_t>(value.bits()));
   }
@@ -75,8 +76,10 @@ float to_float(const Scalar& value) {
 
 /// A double that rounds to a half type as the value itself does.
 double rounded_to_odd(const Scalar& value) {
-  if (value.kind() >= Kind::floating || value.is_wide_integer() || std::abs(value.real()) < 0x1p53)
+  if (value.kind() >= Kind::floating || value.is_wide_integer() ||
+      std::abs(value.real()) < 0x1p53) {
     return value.real();
+  }
   const uint64_t size = value.real() < 0 ? -value.bits() : value.bits();
   return std::copysign(static_cast<double>(size >> 11 | (size % 2048 != 0 ? 1 : 0)) * 2048,
                        value.real());

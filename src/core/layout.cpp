@@ -36,8 +36,9 @@ bool may_overlap(const Layout& layout) {
   std::vector<std::pair<int64_t, int64_t>> axes;
   for (int axis = 0; axis < layout.shape.size(); ++axis) {
     if (layout.shape[axis] == 0) return false;
-    if (layout.shape[axis] > 1)
+    if (layout.shape[axis] > 1) {
       axes.emplace_back(std::abs(layout.strides[axis]), layout.shape[axis]);
+    }
   }
   std::ranges::sort(axes);
   int64_t reach = 0;
@@ -89,8 +90,9 @@ Layout stretch(const Layout& layout, const Shape& shape) {
   const int added = shape.size() - layout.shape.size();
   Layout result{shape, Strides::filled(shape.size(), 0), layout.offset};
   for (int axis = 0; axis < layout.shape.size(); ++axis) {
-    if (layout.shape[axis] == shape[added + axis])
+    if (layout.shape[axis] == shape[added + axis]) {
       result.strides[added + axis] = layout.strides[axis];
+    }
   }
   return result;
 }

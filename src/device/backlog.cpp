@@ -21,8 +21,9 @@ bool track_backlog(const graph::NodePtr& node) {
     backlog.depth = std::max(backlog.depth, edge.node->backlog.depth + 1);
     backlog.bytes = std::min(backlog.bytes + edge.node->backlog.bytes, max_elements);
   }
-  if (node->inputs.empty() || (backlog.depth < max_depth && backlog.bytes <= max_bytes))
+  if (node->inputs.empty() || (backlog.depth < max_depth && backlog.bytes <= max_bytes)) {
     return false;
+  }
 
   // The estimate says only that it is time to count.
   const graph::Graph graph({&node, 1});

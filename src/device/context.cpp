@@ -17,8 +17,7 @@ using graph::NodePtr;
 
 constexpr size_t max_unrequested_checks = 32;
 
-/// Whether only this write needs the value, and each of its elements reads just the one it
-/// replaces.
+/// Whether only this write needs the value, and each element reads just the one that it replaces.
 bool updates_in_place(const Edge& value, const Array& view) {
   return value.node.use_count() == 1 && value.node->kind == NodeKind::elementwise &&
          std::ranges::all_of(value.node->inputs, [&](const Edge& input) {

@@ -13,8 +13,7 @@ class SmallResults {
   /// Stores those of fewer than `bytes`, except `exempt`.
   void store_below(int64_t bytes, const graph::Node* exempt, graph::Backend& backend);
 
-  /// Stores them all if the live bytes have grown by much, as in a loop that keeps a list of
-  /// losses.
+  /// Stores them all if the live bytes have grown by much, as in a loop that lists its losses.
   void store_if_memory_grew(graph::Backend& backend);
 
  private:

@@ -28,8 +28,9 @@ size_t Batch::HashRanges::operator()(const std::vector<webgpu::BufferRange>& ran
 }
 
 webgpu::BindGroup* Batch::bind_group(const std::vector<webgpu::BufferRange>& ranges) {
-  if (const auto known = bind_groups_.find(ranges); known != bind_groups_.end())
+  if (const auto known = bind_groups_.find(ranges); known != bind_groups_.end()) {
     return known->second;
+  }
   if (bind_groups_.size() >= max_bind_groups) drop_bind_groups();
   return bind_groups_.emplace(ranges, port_.create_bind_group(ranges)).first->second;
 }

@@ -21,8 +21,9 @@ class HostStorage final : public graph::Storage {
   HostStorage(int64_t bytes, int64_t memory, std::atomic<int64_t>& live_bytes)
       : bytes_(bytes), live_bytes_(&live_bytes) {
     // A system may promise more than it has, and end the process when that is touched.
-    if (live_bytes + bytes <= memory)
+    if (live_bytes + bytes <= memory) {
       data_ = ::operator new(static_cast<size_t>(bytes), std::nothrow);
+    }
     if (data_ == nullptr) {
       throw MemoryError(text("the host has no room for an array of {} bytes; {} bytes are live",
                              bytes, live_bytes.load()));
@@ -99,8 +100,9 @@ class HostBackend final : public graph::Backend {
   /// The memory for an update, holding the old values: their own, if nothing else reads them.
   std::unique_ptr<graph::Storage> take_or_copy(const graph::NodePtr& base) {
     if (base->is_stored() && base.use_count() == 1) return std::move(base->result);
-    if (base->is_stored())
+    if (base->is_stored()) {
       return upload({data_of(*base->result), static_cast<size_t>(base->bytes())});
+    }
     auto storage = allocate(base->bytes());
     compute(*base, {}, data_of(*storage));
     return storage;

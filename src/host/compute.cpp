@@ -71,8 +71,9 @@ void compute_scatter(const Node& node, const View& values, const View& positions
   for (int64_t left = element_count(values.layout.shape); left > 0; --left) {
     const auto position = static_cast<int64_t>(positions.at(position_cursor.next()).bits());
     const std::byte* value = values.data + value_cursor.next() * item;
-    if (position < place.shape[0])
+    if (position < place.shape[0]) {
       std::memcpy(result + (place.offset + position) * item, value, item);
+    }
   }
 }
 
@@ -94,8 +95,9 @@ void compute_scan(const Node& node, const View& terms, const View& start, std::b
 void compute_sort(const Node& node, const View& keys, std::byte* result) {
   place(keys, dense_layout(node.shape), result);
   auto* row = reinterpret_cast<uint64_t*>(result);
-  for (int64_t i = 0; i < node.shape[0]; ++i, row += node.shape[1])
+  for (int64_t i = 0; i < node.shape[0]; ++i, row += node.shape[1]) {
     std::sort(row, row + node.shape[1]);
+  }
 }
 
 }  // namespace

@@ -30,8 +30,9 @@ const std::string& checked(const std::string& path) {
 
 void swap_byte_order(std::string& bytes, Dtype dtype) {
   const int width = itemsize(part_dtype(dtype));
-  for (auto number = bytes.begin(); number != bytes.end(); number += width)
+  for (auto number = bytes.begin(); number != bytes.end(); number += width) {
     std::reverse(number, number + width);
+  }
 }
 
 /// Otherwise a power cut could keep the rename and lose the data.
@@ -69,9 +70,10 @@ void write_and_rename(const fs::path& path, const std::function<void(const std::
 }  // namespace
 
 void ByteSource::require(int64_t count, std::string_view what) const {
-  if (count > left_)
+  if (count > left_) {
     throw FileError(
         text("it is cut short: {} takes {} bytes, and {} are left", what, count, left_));
+  }
 }
 
 std::string ByteSource::read(int64_t count, std::string_view what) {

@@ -14,12 +14,14 @@ Array io::read_npy(ByteSource& source, Device device) {
   const std::string magic =
       source.read(std::min<int64_t>(source.left(), npy_magic.size()), "the signature");
   if (magic.empty()) throw FileError("it is empty");
-  if (magic.starts_with("PK"))
+  if (magic.starts_with("PK")) {
     throw FileError("it is a zip archive, such as .npz; use load_archive");
+  }
   if (magic != npy_magic) throw FileError("it is not a .npy file");
   const int version = static_cast<uint8_t>(source.read(2, "the version")[0]);
-  if (version < 1 || version > 3)
+  if (version < 1 || version > 3) {
     throw FileError(text("its version is {}, not 1, 2 or 3", version));
+  }
   uint32_t length = 0;
   const std::string length_bytes = source.read(version == 1 ? 2 : 4, "the header's length");
   std::memcpy(&length, length_bytes.data(), length_bytes.size());
@@ -28,8 +30,9 @@ Array io::read_npy(ByteSource& source, Device device) {
 }
 
 std::vector<std::string> io::npy_pieces(const Array& x) {
-  if (x.dtype() == bfloat16)
+  if (x.dtype() == bfloat16) {
     throw DtypeError("save: .npy has no bfloat16; use .safetensors or astype(float32)");
+  }
   std::vector pieces{npy_preamble(x.dtype(), x.shape())};
   pieces.push_back(bytes_of(x));
   return pieces;

@@ -47,8 +47,9 @@ class DictionaryReader {
     while (!accept(")")) {
       int64_t size = 0;
       const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), size);
-      if (error != std::errc())
+      if (error != std::errc()) {
         throw FileError("its header has a shape that is not made of 64-bit integers");
+      }
       rest_.remove_prefix(end - rest_.data());
       shape.push_back(size);
       accept("L");  // Python 2 wrote long integers so.
@@ -69,8 +70,9 @@ class DictionaryReader {
 };
 
 void read_descr(DictionaryReader& reader, NpyHeader& header) {
-  if (reader.accept("["))
+  if (reader.accept("[")) {
     throw FileError("it holds records; save each field as an array of its own");
+  }
   const std::string_view given = reader.string();
   header.is_big_endian = given.starts_with('>');
   const std::string_view code = given.substr(given.find_first_of("<>|=") == 0 ? 1 : 0);

@@ -49,8 +49,9 @@ Digits shortest_digits(double value, Dtype dtype, bool scientific, int max_decim
     rounded = value_of(digits_of(value, std::chars_format::scientific, decimals));
     if (convert(rounded, dtype).real() == value) break;
   }
-  if (!scientific)
+  if (!scientific) {
     decimals -= digits_of(rounded, std::chars_format::scientific, decimals).exponent.value_or(0);
+  }
   Digits digits = digits_of(decimals > max_decimals ? value : rounded,
                             scientific ? std::chars_format::scientific : std::chars_format::fixed,
                             std::clamp(decimals, 0, max_decimals));

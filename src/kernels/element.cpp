@@ -135,8 +135,9 @@ std::string cast(Dtype from, Dtype to, const std::string& value) {
   const auto convert_part = [&](const std::string& part) {
     return cast_real(part_dtype(from), part_dtype(to), part);
   };
-  if (kind_of(to) == Kind::complex)
+  if (kind_of(to) == Kind::complex) {
     return join_parts(to, convert_part(real), convert_part(imaginary));
+  }
   if (kind_of(from) == Kind::complex && to == bool_) {
     return text("{} | {}", convert_part(real), convert_part(imaginary));
   }

@@ -32,8 +32,9 @@ std::string table_formula(Op op, Dtype argument, bool exact) {
   const graph::WgslFormulas& wgsl = primitive(op).wgsl;
   if (flushes(op, argument, exact)) return text("flush({})", wgsl.exact);
   if (argument == complex64) return through_words(wgsl.complex, "bitcast<vec2f>", "bitcast<vec2u>");
-  if (argument == complex128)
+  if (argument == complex128) {
     return through_words(in_float64(wgsl.complex), "to_doubles", "from_doubles");
+  }
   if (argument == float64) {
     const bool compares = primitive(op).rule == graph::Rule::comparison;
     return through_words(in_float64(wgsl.real), "to_double", compares ? "" : "from_double");
@@ -88,10 +89,12 @@ std::string constant_bits(int index, Dtype dtype) {
 
 std::string expression(const Step& step, int index) {
   const Value& value = step.values[index];
-  if (value.kind == ValueKind::load)
+  if (value.kind == ValueKind::load) {
     return decode(value.dtype, text("known.input{}", value.source));
-  if (value.kind == ValueKind::constant)
+  }
+  if (value.kind == ValueKind::constant) {
     return decode(value.dtype, constant_bits(index, value.dtype));
+  }
   if (value.kind == ValueKind::gather) {
     return decode(value.dtype, text("look_up_input{}(v{})", value.source, value.arguments[0]));
   }

@@ -61,8 +61,9 @@ void KernelWriter::declare_constants() {
     const plan::Value& value = step_.values[index];
     if (value.kind != plan::ValueKind::constant) continue;
     launch_.patches.push_back({value.source, static_cast<int>(launch_.parameters.size())});
-    for (int word = 0; word * 4 < itemsize(value.dtype); ++word)
+    for (int word = 0; word * 4 < itemsize(value.dtype); ++word) {
       parameter(constant_word(index, word), 0);
+    }
   }
 }
 

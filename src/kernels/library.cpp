@@ -54,8 +54,9 @@ Declarations read_library() {
   // All twins are named before any is written, since they call each other.
   std::vector<std::string> originals;
   for (const auto& [name, code] : declarations) {
-    if (takes_or_gives_floats(code) && !declarations.contains(twin_name(name)))
+    if (takes_or_gives_floats(code) && !declarations.contains(twin_name(name))) {
       originals.push_back(name);
+    }
   }
   for (const std::string& name : originals) declarations[twin_name(name)];
   for (const std::string& name : originals) {

@@ -23,8 +23,9 @@ const Operand* transposed_input(const Step& step) {
     const Dims axes = axes_by_speed(step, input);
     const bool is_transposed = input.slot != plan::no_slot && !axes.empty() &&
                                std::abs(input.strides.back()) > std::abs(input.strides[axes[0]]);
-    if (is_transposed && (found == nullptr || step.reach(input) > step.reach(*found)))
+    if (is_transposed && (found == nullptr || step.reach(input) > step.reach(*found))) {
       found = &input;
+    }
   }
   return found;
 }

@@ -73,8 +73,9 @@ int count_of(std::span<const Index> indices) {
 
 Array Array::at(std::span<const Index> indices) const {
   const int consumed = count_of<int64_t>(indices) + count_of<Slice>(indices);
-  if (consumed > ndim())
+  if (consumed > ndim()) {
     throw IndexError(text("{} indices are too many for shape {}", consumed, shape()));
+  }
   if (count_of<Ellipsis>(indices) > 1) throw IndexError("an index can have only one ellipsis");
   Indexer indexer(layout_, ndim() - consumed);
   for (const Index& index : indices) std::visit(indexer, index.item);

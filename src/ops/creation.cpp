@@ -128,13 +128,15 @@ Array arange(const Scalar& start, const Scalar& stop, const Scalar& step,
   const Kind kind = std::max({start.kind(), stop.kind(), step.kind()});
   if (kind == Kind::complex) throw DtypeError("arange: complex numbers have no order");
   if (step.real() == 0) throw ValueError("arange: the step cannot be 0");
-  if (kind != Kind::floating)
+  if (kind != Kind::floating) {
     return integer_range(start, stop, step, dtype.value_or(int64), device);
+  }
 
   const Dtype chosen = dtype.value_or(float32);
   check_arithmetic("arange", chosen, device);
-  if (kind_of(chosen) < Kind::floating)
+  if (kind_of(chosen) < Kind::floating) {
     throw DtypeError(text("arange: a range of {} needs integer bounds and step", chosen));
+  }
   const int64_t length = checked_length(std::ceil((stop.real() - start.real()) / step.real()));
   const Array positions = iota(length, std::in_range<uint32_t>(length) ? uint32 : int64, device);
   return astype(

@@ -19,8 +19,9 @@ Array with_size(const Array& item, const Array& x, int axis, int64_t size) {
 
 Array cumulative(std::string_view operation, Op op, const Array& x, std::optional<int64_t> axis,
                  std::optional<Dtype> dtype, bool include_initial) {
-  if (!axis && x.ndim() > 1)
+  if (!axis && x.ndim() > 1) {
     throw ValueError(text("{}: shape {} needs an axis", operation, x.shape()));
+  }
   const Array terms = x.ndim() == 0 ? reshape(x, 1) : x;
   const int position = normalize_axis(operation, axis.value_or(0), terms.ndim());
   const Dtype result = dtype.value_or(dtype_of_sum(x.dtype()));

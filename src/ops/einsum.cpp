@@ -29,8 +29,9 @@ Dims labels_where(const Dims& labels, Predicate predicate) {
 
 Dims axes_of(const Dims& labels, const Term& term) {
   Dims axes;
-  for (const int64_t label : labels)
+  for (const int64_t label : labels) {
     axes.push_back(std::ranges::find(term.labels, label) - term.labels.begin());
+  }
   return axes;
 }
 

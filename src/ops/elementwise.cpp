@@ -202,8 +202,9 @@ Array round(const Array& x) { return apply(Op::round, {x}); }
 Array round_to_places(const Array& x, int64_t decimals) {
   const bool is_whole = kind_of(x.dtype()) < Kind::floating;
   if (decimals == 0 || (is_whole && decimals > 0)) return round(x);
-  if (is_whole)
+  if (is_whole) {
     throw DtypeError(text("round: {} cannot be rounded to tens; cast it to a float", x.dtype()));
+  }
   const Array wide = as(x, result_type(x.dtype(), float32));
   const double scale = std::pow(10.0, std::abs(static_cast<double>(decimals)));
   const Array rounded = decimals > 0 ? round(wide * scale) / scale : round(wide / scale) * scale;

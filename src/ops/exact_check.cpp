@@ -59,8 +59,9 @@ std::vector<std::byte> result_on(Device device, const SelfCheck& check) {
 void prove_exact(Device device) {
   thread_local bool is_proving = false;
   std::atomic<bool>& is_proven = device.context().is_exact_proven;
-  if (is_proven || device.info().type == DeviceType::host || std::exchange(is_proving, true))
+  if (is_proven || device.info().type == DeviceType::host || std::exchange(is_proving, true)) {
     return;
+  }
   const std::unique_ptr<bool, void (*)(bool*)> guard(&is_proving,
                                                      [](bool* flag) { *flag = false; });
   for (const SelfCheck& check : checks) {

@@ -18,8 +18,9 @@ Shape resolve_shape(const Array& x, const Shape& shape) {
   int64_t* unknown = std::ranges::find(resolved, -1);
   const bool has_unknown = unknown != resolved.end();
   if (has_unknown) *unknown = 1;
-  if (contains(resolved, -1))
+  if (contains(resolved, -1)) {
     throw ShapeError(text("reshape: the shape {} has more than one -1", shape));
+  }
   check_shape("reshape", resolved);
   const int64_t known = element_count(resolved);
   if (has_unknown && known > 0) *unknown = x.size() / known;
@@ -113,8 +114,9 @@ Array swapaxes(const Array& x, int64_t first, int64_t second) {
 
 Array flip(const Array& x, const Axes& axes) {
   std::vector<Index> indices(x.ndim(), Slice{});
-  for (const int64_t axis : normalize_axes("flip", axes, x.ndim()))
+  for (const int64_t axis : normalize_axes("flip", axes, x.ndim())) {
     indices[axis] = Slice{.step = -1};
+  }
   return x.at(indices);
 }
 

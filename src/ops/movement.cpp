@@ -31,8 +31,9 @@ std::vector<Window> windows_behind(const Array& x) {
   const int64_t bytes = std::min<int64_t>(x.device().info().limits.max_binding_bytes, INT32_MAX);
   const int64_t length = bytes / 256 * 256 / itemsize(x.dtype());
   std::vector<Window> windows;
-  for (int64_t start = 0; start < size; start += length)
+  for (int64_t start = 0; start < size; start += length) {
     windows.push_back({start, std::min(length, size - start)});
+  }
   return windows;
 }
 
@@ -43,8 +44,7 @@ Array scan_rows(Op op, const Array& rows, const Array& start) {
   return record(rows.device(), std::move(node));
 }
 
-/// Scans the middle axis of three. Long rows go in blocks, which start from the scan of their
-/// totals.
+/// Scans the middle axis of three. Long rows go in blocks, which start from their totals' scan.
 // NOLINTNEXTLINE(misc-no-recursion): each level is over a hundred times shorter.
 Array scan_middle(Op op, const Array& x) {
   const int64_t outer = x.shape()[0];

@@ -33,8 +33,9 @@ Array record_elementwise(std::string_view operation, Op op, Operands operands, D
   const Shape shape = common_shape(operation, operands);
   graph::NodePtr node = make_node(graph::NodeKind::elementwise, result, shape, op);
   node->inputs.reserve(operands.size());
-  for (const Operand& operand : operands)
+  for (const Operand& operand : operands) {
     node->inputs.push_back(input_edge(operation, operand, dtype, shape));
+  }
   return record(device, std::move(node));
 }
 
@@ -42,8 +43,9 @@ Array record_elementwise(std::string_view operation, Op op, Operands operands, D
 Array compare_integers(std::string_view operation, Op op, const Array& x, Scalar number,
                        bool is_array_first) {
   const double given = number.real();
-  if (number.kind() == Kind::floating)
+  if (number.kind() == Kind::floating) {
     number = (op == Op::less) == is_array_first ? std::ceil(given) : std::floor(given);
+  }
   const bool orders = op == Op::less || op == Op::less_equal;
   if (!fits(number, x.dtype()) || (!orders && number.real() != given)) {
     // Every element compares as 0 does.

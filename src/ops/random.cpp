@@ -26,8 +26,9 @@ Array words_at(const Array& positions, uint64_t seed) {
 /// Uniform on [0, 1), from only as many bits as the dtype holds, so that nothing rounds up to 1.
 Array fraction_at(const Array& positions, uint64_t seed, Dtype dtype) {
   Array bits = words_at(positions, seed);
-  if (dtype == float64)
+  if (dtype == float64) {
     bits = apply_as_is(Op::join_words, uint64, {bits, words_at(positions + next_quarter, seed)});
+  }
   const int precision = precision_of(dtype);
   return as(bits >> (8 * itemsize(bits.dtype()) - precision), dtype) * std::ldexp(1.0, -precision);
 }
@@ -37,8 +38,9 @@ Array fraction_at(const Array& positions, uint64_t seed, Dtype dtype) {
 Array Generator::next_positions(std::string_view operation, const Shape& shape, Dtype dtype) {
   check_shape(operation, shape);
   check_arithmetic(operation, dtype, device_);
-  if (!is_floating(dtype))
+  if (!is_floating(dtype)) {
     throw DtypeError(text("{}: {} is not a floating dtype", operation, dtype));
+  }
   const Array positions = iota(shape, uint64, device_) + position_;
   position_ += positions.size();
   return positions;

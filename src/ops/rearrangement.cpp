@@ -49,15 +49,17 @@ Array pad_axis(const Array& x, int axis, std::array<int64_t, 2> width, PadMode m
     };
     return concat({margin(before), x, margin(after)}, axis);
   }
-  if (size == 0)
+  if (size == 0) {
     throw ValueError(text("pad: axis {} of shape {} has nothing to repeat", axis, x.shape()));
+  }
   return pick(x, source_positions(arange(-before, size + after, 1, int64, x.device()), size, mode),
               axis);
 }
 
 Array keep_triangle(std::string_view operation, const Array& x, int64_t k, bool lower) {
-  if (x.ndim() < 2)
+  if (x.ndim() < 2) {
     throw ShapeError(text("{}: shape {} has fewer than two axes", operation, x.shape()));
+  }
   const Array rows = iota({x.shape()[x.ndim() - 2], 1}, int64, x.device());
   const Array above = iota(x.shape().back(), int64, x.device()) - rows;
   return where(lower ? above <= k : above >= k, x, false);
@@ -82,8 +84,9 @@ std::vector<Array> broadcast_arrays(const std::vector<Array>& arrays) {
 Array moveaxis(const Array& x, const Dims& source, const Dims& destination) {
   const Dims from = normalize_axes("moveaxis", source, x.ndim());
   const Dims to = normalize_axes("moveaxis", destination, x.ndim());
-  if (from.size() != to.size())
+  if (from.size() != to.size()) {
     throw ShapeError(text("moveaxis: cannot move the axes {} to {}", source, destination));
+  }
   Dims order = Dims::filled(x.ndim(), -1);
   for (int i = 0; i < from.size(); ++i) order[to[i]] = from[i];
   for (int axis = 0; axis < x.ndim(); ++axis) {

@@ -88,14 +88,16 @@ void check_arithmetic(std::string_view operation, Dtype dtype, Device device) {
 }
 
 void check_real(std::string_view operation, const Array& x) {
-  if (kind_of(x.dtype()) == Kind::complex)
+  if (kind_of(x.dtype()) == Kind::complex) {
     throw DtypeError(text("{}: it is not defined for {}", operation, x.dtype()));
+  }
   check_arithmetic(operation, x.dtype(), x.device());
 }
 
 void check_not_exact(std::string_view operation) {
-  if (is_exact())
+  if (is_exact()) {
     throw ValueError(text("{}: it has no exact form; record it outside exact mode", operation));
+  }
 }
 
 void check_fits(std::string_view operation, const Scalar& value, Dtype dtype) {

@@ -51,8 +51,7 @@ void check_not_exact(std::string_view operation);
 /// Throws `ValueError` if a plain number does not fit an integer or real dtype.
 void check_fits(std::string_view operation, const Scalar& value, Dtype dtype);
 
-/// Throws `MemoryError` if no buffer of the device is this large, before the host finds room for
-/// it.
+/// Throws `MemoryError` if no buffer of the device is this large.
 void check_room(std::string_view operation, int64_t bytes, Device device);
 
 }  // namespace wgt::ops

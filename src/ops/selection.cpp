@@ -13,8 +13,9 @@ namespace wgt::ops {
 namespace {
 
 int axes_consumed(const Selector& selector) {
-  if (const auto* array = std::get_if<Array>(&selector))
+  if (const auto* array = std::get_if<Array>(&selector)) {
     return array->dtype() == bool_ ? array->ndim() : 1;
+  }
   const auto& item = std::get<Index>(selector).item;
   return std::holds_alternative<int64_t>(item) || std::holds_alternative<Slice>(item) ? 1 : 0;
 }
@@ -33,8 +34,9 @@ Array mask_offsets(std::string_view operation, const Array& mask, const Array& x
     throw IndexError(text("{}: a mask of shape {} does not match shape {} from axis {}", operation,
                           mask.shape(), x.shape(), axis));
   }
-  if (x.size() == 0 || mask.size() == 0)
+  if (x.size() == 0 || mask.size() == 0) {
     return compress(mask, constant(mask.shape(), 0, int64, x.device()));
+  }
   return astype(compress(mask, addresses(x, masked)), int64) - masked.offset;
 }
 
@@ -113,9 +115,10 @@ Array checked_indices(std::string_view operation, const Array& indices, const Ar
   const int64_t size = x.shape()[axis];
   Array given = as(indices.dtype() == uint64 ? minimum(indices, INT64_MAX) : indices, int64);
   if (indices.size() == 0) return given;
-  if (size == 0)
+  if (size == 0) {
     throw IndexError(
         text("{}: axis {} of shape {} has nothing to index", operation, axis, x.shape()));
+  }
 
   const Array offender =
       max(where(given < -size || given >= size, maximum(given, -INT64_MAX), INT64_MIN));

@@ -28,8 +28,9 @@ void mark_stored(const graph::Graph& graph, const Budget& budget, std::vector<An
     // New work needs what an earlier evaluation fused away, so it is worth keeping this time.
     for (const int input : graph.inputs(entry)) {
       const Node& source = graph.node(input);
-      if (source.was_fused && source.bytes() <= budget.buffer_bytes)
+      if (source.was_fused && source.bytes() <= budget.buffer_bytes) {
         ancestry[input].must_store = true;
+      }
     }
   }
 }

@@ -56,8 +56,7 @@ Dims long_axes_from(int first, const Shape& shape) {
   return axes;
 }
 
-/// Visits the entries from last to first, so that all uses of an entry are known when it is
-/// decided.
+/// Visits the entries from last to first, so that all uses of one are known when it is decided.
 class Fusion {
  public:
   Fusion(const graph::Graph& graph, const Budget& budget)
@@ -155,8 +154,9 @@ class Fusion {
       const int64_t count = element_count(map.shape);
       if (!is_broadcast(map) && (count == node.size || !ancestry.follows_total)) return true;
       // A value for each row, such as a mean, can stay in the kernel that holds the row.
-      if (ancestry.resident_length > 0 && count / ancestry.resident_length == node.size)
+      if (ancestry.resident_length > 0 && count / ancestry.resident_length == node.size) {
         return true;
+      }
     }
     return ancestry.is_cheap(groups_[id.group].has_product());
   }
@@ -173,8 +173,9 @@ class Fusion {
       case NodeKind::matmul: return group.totals == 0 ? inline_matmul(node, map) : std::nullopt;
       case NodeKind::reduce:
         if (group.totals == 0 && !is_broadcast(map)) return inline_reduction(node, map);
-        if (!group.takes_more_totals || ancestry_[use(id).entry].resident_length == 0)
+        if (!group.takes_more_totals || ancestry_[use(id).entry].resident_length == 0) {
           return std::nullopt;
+        }
         return inline_resident(node, map, group);
       default: return std::nullopt;
     }
@@ -248,25 +249,29 @@ class Fusion {
 
   bool has_room(UseId id, const Inlining& inlining) const {
     const Growing& group = groups_[id.group];
+    const Node& node = graph_.node(use(id).entry);
+    if (node.is_generated()) return true;
+    const bool is_total = node.kind == NodeKind::reduce || node.kind == NodeKind::matmul;
+    const int totals = group.totals + (is_total ? 1 : 0);
+    int max_cost = totals > 0 ? max_cost_with_total : max_map_cost;
+    if (group.has_product() || node.kind == NodeKind::matmul) max_cost = max_cost_with_product;
+    // The entry is computed once for each of its uses in this group.
+    const auto copies = std::ranges::count(uses_[use(id).entry], id.group, &UseId::group);
+    const auto loads = copies == 1 ? new_loads(id, inlining) : copies * std::ssize(node.inputs);
+    return group.loads - copies + loads <= budget_.inputs && totals <= max_totals &&
+           group.cost + copies * cost_of(node) <= max_cost;
+  }
+
+  /// The bindings that a node's inputs need and its group lacks.
+  int new_loads(UseId id, const Inlining& inlining) const {
     const int entry = use(id).entry;
     const Node& node = graph_.node(entry);
-    if (node.is_generated()) return true;
-    const bool is_gather = node.kind == NodeKind::gather;
-    int added_loads = is_gather && adds_table(group, entry) ? 0 : -1;
+    int count = node.kind == NodeKind::gather && adds_table(groups_[id.group], entry) ? 1 : 0;
     for (size_t i = 0; i < inlining.maps.size(); ++i) {
       const int input = graph_.inputs(entry)[first_mapped_input(node) + i];
-      if (!is_constant(input) && !find_use(id.group, input, inlining.maps[i])) ++added_loads;
+      if (!is_constant(input) && !find_use(id.group, input, inlining.maps[i])) ++count;
     }
-    // Each of the entry's uses in this group adds as much.
-    const auto copies = std::ranges::count(uses_[entry], id.group, &UseId::group);
-    const int totals = group.totals + (node.kind == NodeKind::elementwise || is_gather ? 0 : 1);
-    const bool has_product = group.has_product() || node.kind == NodeKind::matmul;
-    const int max_cost = has_product  ? max_cost_with_product
-                         : totals > 0 ? max_cost_with_total
-                                      : max_map_cost;
-    return group.loads + (copies == 1 ? added_loads : copies * (std::ssize(node.inputs) - 1)) <=
-               budget_.inputs &&
-           totals <= max_totals && group.cost + copies * cost_of(node) <= max_cost;
+    return count;
   }
 
   void apply(UseId id, const Inlining& inlining) {

@@ -135,8 +135,9 @@ class NativePort final : public Port {
   WGPUDevice device() const { return connection_.device(); }
 
   WGPUBindGroupLayout layout_for(int inputs) {
-    if (const auto known = layouts_.find(inputs); known != layouts_.end())
+    if (const auto known = layouts_.find(inputs); known != layouts_.end()) {
       return known->second.get();
+    }
     std::vector<WGPUBindGroupLayoutEntry> entries(inputs + 2);
     for (uint32_t binding = 0; binding < entries.size(); ++binding) {
       entries[binding] = {.binding = binding,

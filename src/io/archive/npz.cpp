@@ -78,15 +78,17 @@ void write_npz(const std::string& path, const NamedArrays& arrays) {
       return FileError(text(R"(save: cannot write "{}": {})", path, zip_strerror(zip.get())));
     };
     for (const auto& [name, x] : arrays) {
-      if (name.find('\0') != std::string::npos)
+      if (name.find('\0') != std::string::npos) {
         throw ValueError("save: a name in .npz cannot hold a zero byte");
+      }
       const std::string& content = contents.emplace_back(join(npy_pieces(x), ""));
       zip_source_t* source = zip_source_buffer(zip.get(), content.data(), content.size(), 0);
       const int64_t index =
           zip_file_add(zip.get(), (name + ".npy").c_str(), source, ZIP_FL_ENC_UTF_8);
       if (index < 0) zip_source_free(source);
-      if (index < 0 || zip_set_file_compression(zip.get(), index, ZIP_CM_STORE, 0) != 0)
+      if (index < 0 || zip_set_file_compression(zip.get(), index, ZIP_CM_STORE, 0) != 0) {
         throw fail();
+      }
     }
     if (zip_close(zip.get()) != 0) throw fail();
     std::ignore = zip.release();  // Closing freed it.

@@ -29,8 +29,9 @@ struct Tensor {
 };
 
 std::vector<int64_t> integers_in(const Json& list) {
-  if (!std::ranges::all_of(list, &Json::is_number_unsigned))
+  if (!std::ranges::all_of(list, &Json::is_number_unsigned)) {
     throw FileError("its header has a size that is not a count");
+  }
   return list.get<std::vector<int64_t>>();
 }
 
@@ -42,8 +43,9 @@ std::vector<Tensor> parse_header(const std::string& source) try {
     if (name == metadata_key) continue;
     const auto code = entry.at("dtype").get<std::string>();
     const auto index = std::ranges::find(dtype_codes, code) - dtype_codes.begin();
-    if (index == std::ssize(dtype_codes))
+    if (index == std::ssize(dtype_codes)) {
       throw FileError(text(R"("{}" is {}, which no dtype of this library is)", name, code));
+    }
     const std::vector<int64_t> range = integers_in(entry.at("data_offsets"));
     if (range.size() != 2) throw FileError(text(R"("{}" does not have two offsets)", name));
     tensors.push_back(
@@ -61,8 +63,9 @@ NamedArrays read_safetensors(const std::string& path, Device device) {
   FileSource file(path);
   uint64_t length = 0;
   std::memcpy(&length, file.read(sizeof length, "the header's length").data(), sizeof length);
-  if (length > max_header_bytes)
+  if (length > max_header_bytes) {
     throw FileError(text("its header of {} bytes is too long", length));
+  }
   NamedArrays arrays;
   int64_t offset = 0;
   for (const Tensor& tensor : parse_header(file.read(static_cast<int64_t>(length), "the header"))) {
@@ -88,8 +91,9 @@ void write_safetensors(const std::string& path, const NamedArrays& arrays) {
   int64_t offset = 0;
   for (const auto& [name, x] : ordered) {
     if (x.dtype() == complex128) throw DtypeError("save: .safetensors has no complex128; use .npz");
-    if (name == metadata_key)
+    if (name == metadata_key) {
       throw ValueError(text("save: .safetensors reserves the name {}", name));
+    }
     header[name] = {{"dtype", dtype_codes[static_cast<size_t>(x.dtype())]},
                     {"shape", std::vector(x.shape().begin(), x.shape().end())},
                     {"data_offsets", {offset, offset + x.nbytes()}}};
