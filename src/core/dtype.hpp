@@ -12,6 +12,7 @@ inline constexpr int dtype_count = static_cast<int>(complex128) + 1;
 std::optional<Dtype> find_dtype(Kind kind, int bytes);
 
 inline bool is_floating(Dtype dtype) { return kind_of(dtype) == Kind::floating; }
+inline bool is_complex(Dtype dtype) { return kind_of(dtype) == Kind::complex; }
 inline bool is_half(Dtype dtype) { return dtype == float16 || dtype == bfloat16; }
 inline bool is_integer(Kind kind) {
   return kind == Kind::signed_integer || kind == Kind::unsigned_integer;

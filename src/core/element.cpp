@@ -146,7 +146,7 @@ Scalar convert(const Scalar& value, Dtype dtype) {
 }
 
 bool fits(const Scalar& value, Dtype dtype) {
-  if (value.imag() != 0 && kind_of(dtype) != Kind::complex) return false;
+  if (value.imag() != 0 && !is_complex(dtype)) return false;
   if (!is_integer(kind_of(dtype))) return true;
   if (value.is_wide_integer()) return false;
   if (value.kind() >= Kind::floating) {

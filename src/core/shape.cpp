@@ -65,6 +65,10 @@ Dims joined(Dims a, const Dims& b) {
   return a;
 }
 
+Dims spliced(const Dims& dims, int first, int last, const Dims& items) {
+  return joined(joined(slice_of(dims, 0, first), items), slice_of(dims, last, dims.size()));
+}
+
 Shape broadcast_shapes(std::string_view operation, const Shape& a, const Shape& b) {
   const bool a_is_longer = a.size() >= b.size();
   const Shape& shorter = a_is_longer ? b : a;

@@ -23,6 +23,9 @@ void check_shape(std::string_view operation, const Shape& shape);
 Dims slice_of(const Dims& dims, int first, int last);
 Dims joined(Dims a, const Dims& b);
 
+/// `dims` with `items` in place of those from `first` up to `last`.
+Dims spliced(const Dims& dims, int first, int last, const Dims& items);
+
 /// The shape that `a` and `b` broadcast to. Throws `ShapeError` if there is none.
 Shape broadcast_shapes(std::string_view operation, const Shape& a, const Shape& b);
 

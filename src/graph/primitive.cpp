@@ -271,8 +271,6 @@ static_assert(has_one_row_per_op(), "the rows must follow the order of Op");
 
 const Primitive& primitive(Op op) { return table[static_cast<size_t>(op)]; }
 
-std::span<const Primitive> primitives() { return table; }
-
 int cost_of(Op op, Dtype dtype, bool exact) {
   const Primitive& row = primitive(op);
   // A loop takes some compilers far longer than its size suggests.

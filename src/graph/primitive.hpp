@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string_view>
 
 #include "core/dtype.hpp"
@@ -127,7 +126,6 @@ struct Primitive {
 };
 
 const Primitive& primitive(Op op);
-std::span<const Primitive> primitives();
 
 /// The size of a primitive's code for one result dtype and mode.
 int cost_of(Op op, Dtype dtype, bool exact);

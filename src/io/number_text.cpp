@@ -166,7 +166,7 @@ std::vector<std::string> format_elements(const std::vector<Scalar>& values, Dtyp
     return aligned(std::move(words), dtype == bool_ ? 5 : 0);
   }
   words = format_parts(values, dtype, false);
-  if (kind_of(dtype) == Kind::complex) {
+  if (is_complex(dtype)) {
     std::vector<std::string> imaginary = format_parts(values, dtype, true);
     for (size_t i = 0; i < words.size(); ++i) {
       words[i] += imaginary[i].insert(imaginary[i].find_last_not_of(' ') + 1, "j");

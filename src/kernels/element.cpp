@@ -135,10 +135,10 @@ std::string cast(Dtype from, Dtype to, const std::string& value) {
   const auto convert_part = [&](const std::string& part) {
     return cast_real(part_dtype(from), part_dtype(to), part);
   };
-  if (kind_of(to) == Kind::complex) {
+  if (is_complex(to)) {
     return join_parts(to, convert_part(real), convert_part(imaginary));
   }
-  if (kind_of(from) == Kind::complex && to == bool_) {
+  if (is_complex(from) && to == bool_) {
     return text("{} | {}", convert_part(real), convert_part(imaginary));
   }
   return convert_part(real);

@@ -230,8 +230,7 @@ void KernelWriter::write_store(Role down, Role across) {
   code_ += text("alias Block = array<Known, {}>;\n\n", widths_.at(down) * width);
   const plan::Value& last = step_.values.back();
   const bool scatters = last.kind == plan::ValueKind::scatter;
-  code_ += value_function("result", step_,
-                          scatters ? last.arguments[0] : static_cast<int>(step_.values.size()) - 1);
+  code_ += value_function("result", step_, scatters ? last.arguments[0] : step_.result());
   std::string guard = "i < down.valid && j < across.valid";
   std::string target = address("output", "i", "j");
   if (scatters) {

@@ -33,7 +33,7 @@ void replace_by_load(Step& step, int value, const Operand& operand) {
 }
 
 void tidy(Step& step) {
-  step.keep_only(static_cast<int>(step.values.size()) - 1);
+  step.keep_only(step.result());
   step.simplify(step.output);
 }
 

@@ -109,8 +109,7 @@ Launch launch_map(Step step, const Geometry& geometry) {
   writer.count("chunks", tile.chunks);
   writer.parameter("row_tiles", row_tiles);
   writer.parameter("column_tiles", column_tiles);
-  writer.write_fetch("fetch", Role::row, Role::column, static_cast<int>(step.values.size()) - 1,
-                     true);
+  writer.write_fetch("fetch", Role::row, Role::column, step.result(), true);
   writer.write_store(Role::row, Role::column);
   return std::move(writer).finish({"map"}, step.count(Role::batch) * row_tiles * column_tiles);
 }

@@ -146,8 +146,7 @@ Launch launch_matmul(const Step& step, const Geometry& geometry) {
     writer.code(value_function(text("factor_{}", side), step, factor));
     writer.write_fetch(text("fetch_{}", side), side_roles[side], Role::inner, factor, false);
   }
-  writer.write_fetch("fetch", Role::row, Role::column, static_cast<int>(step.values.size()) - 1,
-                     false);
+  writer.write_fetch("fetch", Role::row, Role::column, step.result(), false);
   writer.write_store(Role::row, Role::column);
   return std::move(writer).finish({"matmul", sums_in_tree(step) ? "matmul_tree" : "matmul_running"},
                                   tile.tiles(step));

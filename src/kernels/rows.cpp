@@ -100,8 +100,7 @@ KernelWriter start_row_kernel(const Step& step, const Geometry& geometry, const 
   for (int stage = 0; stage < std::ssize(totals); ++stage) {
     writer.code(stage_functions(step, stage, step.values[totals[stage]]));
   }
-  writer.write_fetch("fetch", Role::batch, Role::inner, static_cast<int>(step.values.size()) - 1,
-                     true);
+  writer.write_fetch("fetch", Role::batch, Role::inner, step.result(), true);
   writer.write_store(Role::batch, Role::inner);
   return writer;
 }

@@ -23,8 +23,6 @@ Array swapped(std::string_view operation, Op op, const Operand& a, const Operand
   return elementwise(operation, op, {b, a});
 }
 
-bool is_complex(const Array& x) { return kind_of(x.dtype()) == Kind::complex; }
-
 /// A float's bits as a signed integer.
 Array bits_of(const Array& x) {
   return reinterpret(x, itemsize(x.dtype()) == 2   ? int16
@@ -58,7 +56,7 @@ Array logical(std::string_view operation, Op op, const Operand& a, const Operand
 
 /// Compares the size of each float with infinity. No integer comes near it.
 Array compare_with_infinity(std::string_view operation, Op op, const Array& x) {
-  if (is_complex(x)) {
+  if (is_complex(x.dtype())) {
     const auto compare = [&](const Array& part) {
       return elementwise(operation, op, {abs(part), highest_value(float32)});
     };
@@ -94,7 +92,7 @@ Array pow(const Operand& a, const Operand& b) {
   const bool is_small_and_whole =
       fits(b.scalar(), int8) && exponent >= 1 && exponent == std::trunc(exponent);
   if (a.array() != nullptr && a.array()->dtype() == dtype && is_small_and_whole && !is_exact() &&
-      (exponent == 2 || kind_of(dtype) == Kind::complex)) {
+      (exponent == 2 || is_complex(dtype))) {
     return whole_power(*a.array(), static_cast<int64_t>(exponent));
   }
   return apply(Op::pow, {a, b});
@@ -126,7 +124,7 @@ Array nextafter(const Operand& a, const Operand& b) {
 }
 
 Array sign(const Array& x) {
-  if (is_complex(x)) {
+  if (is_complex(x.dtype())) {
     const Array size = abs(x);
     return where(x == 0, 0, make_complex(real(x) / size, imag(x) / size));
   }
@@ -140,17 +138,19 @@ Array signbit(const Array& x) {
 }
 
 Array atan(const Array& x) {
-  return is_complex(x) ? complex_atan(x) : elementwise("atan", Op::atan2, {x, 1});
+  return is_complex(x.dtype()) ? complex_atan(x) : elementwise("atan", Op::atan2, {x, 1});
 }
 
 Array real(const Array& x) { return astype(x, part_dtype(x.dtype())); }
 
 Array imag(const Array& x) {
-  if (!is_complex(x)) return constant(x.shape(), 0, x.dtype(), x.device());
+  if (!is_complex(x.dtype())) return constant(x.shape(), 0, x.dtype(), x.device());
   return apply_as_is(Op::imag, part_dtype(x.dtype()), {x});
 }
 
-Array conj(const Array& x) { return is_complex(x) ? make_complex(real(x), -imag(x)) : copy(x); }
+Array conj(const Array& x) {
+  return is_complex(x.dtype()) ? make_complex(real(x), -imag(x)) : copy(x);
+}
 
 Array copysign(const Operand& a, const Operand& b) { return apply(Op::copysign, {a, b}); }
 Array hypot(const Operand& a, const Operand& b) { return apply(Op::hypot, {a, b}); }

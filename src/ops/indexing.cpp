@@ -38,12 +38,12 @@ Array addresses_at(const Array& block, const Array& offsets, int position) {
 struct BlockList {
   BlockList(std::string_view operation, const Selection& selection, const Operand& value)
       : offsets(reshape(selection.offsets, -1)),
-        values(value_to_write(operation, selection.block, selection.shape(), value)) {
-    const Shape& block = selection.block.shape();
-    const Shape flat = joined(joined(slice_of(block, 0, selection.position), offsets.size()),
-                              slice_of(block, selection.position, block.size()));
+        values(value_to_write(operation, selection.block, selection.shape(), value)),
+        may_repeat(selection.may_repeat) {
+    const Shape flat =
+        spliced(selection.block.shape(), selection.position, selection.position, offsets.size());
     values = moveaxis(reshape(values, flat), selection.position, 0);
-    if (!selection.may_repeat || values.size() == 0) return;
+    if (!may_repeat || values.size() == 0) return;
     const Array order = argsort(as(offsets, address_dtype(selection.block)));
     offsets = pick(offsets, order);
     values = pick(values, order);
@@ -57,6 +57,11 @@ struct BlockList {
                        values.ndim() - 1);
   }
 
+  /// Whether each block ends its run of equal offsets.
+  Array is_last() const {
+    return may_repeat ? !equals_neighbour(1) : full({}, true, bool_, offsets.device());
+  }
+
   /// Leaves the total of each run of equal offsets in its last block.
   void total_runs() {
     const Array positions = arange(offsets.size(), int64, offsets.device());
@@ -68,6 +73,7 @@ struct BlockList {
 
   Array offsets;
   Array values;
+  bool may_repeat;
 };
 
 }  // namespace
@@ -93,9 +99,7 @@ void scatter(const Array& x, const std::vector<Selector>& selectors, const Opera
   }
   const Selection selection = select("assign", x, selectors);
   const BlockList blocks("assign", selection, value);
-  const Array is_last =
-      selection.may_repeat ? !blocks.equals_neighbour(1) : full({}, true, bool_, x.device());
-  store_at(x, addresses_at(selection.block, blocks.offsets, 0), is_last, blocks.values);
+  store_at(x, addresses_at(selection.block, blocks.offsets, 0), blocks.is_last(), blocks.values);
 }
 
 void scatter_add(const Array& x, const std::vector<Selector>& selectors, const Operand& value) {
@@ -112,16 +116,14 @@ void scatter_add(const Array& x, const std::vector<Selector>& selectors, const O
   const Array targets = addresses_at(selection.block, blocks.offsets, 0);
   const Array sums = as(load_at(x, targets) + blocks.values, x.dtype());
   eval(sums);
-  store_at(x, targets, !blocks.equals_neighbour(1), sums);
+  store_at(x, targets, blocks.is_last(), sums);
 }
 
 Array take(const Array& x, const Array& indices, std::optional<int64_t> axis) {
   const Array source = axis ? x : reshape(x, -1);
   const int position = normalize_axis("take", axis.value_or(0), source.ndim());
   const Array picked = pick(source, checked_indices("take", indices, source, position), position);
-  const Shape& shape = source.shape();
-  return reshape(picked, joined(joined(slice_of(shape, 0, position), indices.shape()),
-                                slice_of(shape, position + 1, shape.size())));
+  return reshape(picked, spliced(source.shape(), position, position + 1, indices.shape()));
 }
 
 Array take_along_axis(const Array& x, const Array& indices, int64_t axis) {

@@ -54,7 +54,7 @@ Array product(std::string_view operation, const Array& a, const Array& b) {
   };
   // A cast to a real dtype takes the real part.
   Array result = real_product(left, right);
-  if (kind_of(dtype) == Kind::complex) {
+  if (is_complex(dtype)) {
     result = make_complex(result - real_product(imag(left), imag(right)),
                           real_product(left, imag(right)) + real_product(imag(left), right));
   }

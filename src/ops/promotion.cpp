@@ -28,8 +28,7 @@ Dtype argument_dtype(std::string_view operation, const graph::Primitive& primiti
 }
 
 Array record_elementwise(std::string_view operation, Op op, Operands operands, Dtype dtype,
-                         Dtype result) {
-  const Device device = common_device(operation, operands);
+                         Dtype result, Device device) {
   const Shape shape = common_shape(operation, operands);
   graph::NodePtr node = make_node(graph::NodeKind::elementwise, result, shape, op);
   node->inputs.reserve(operands.size());
@@ -53,8 +52,10 @@ Array compare_integers(std::string_view operation, Op op, const Array& x, Scalar
         primitive(op).host.real({is_array_first ? 0 : given, is_array_first ? given : 0});
     return constant(x.shape(), outcome, bool_, x.device());
   }
-  if (is_array_first) return record_elementwise(operation, op, {x, number}, x.dtype(), bool_);
-  return record_elementwise(operation, op, {number, x}, x.dtype(), bool_);
+  if (is_array_first) {
+    return record_elementwise(operation, op, {x, number}, x.dtype(), bool_, x.device());
+  }
+  return record_elementwise(operation, op, {number, x}, x.dtype(), bool_, x.device());
 }
 
 }  // namespace
@@ -131,12 +132,12 @@ Array elementwise(std::string_view operation, Op op, Operands operands) {
   const Device device = common_device(operation, operands);
   const Dtype dtype = argument_dtype(operation, row, common_dtype(operation, operands));
   check_arithmetic(operation, dtype, device);
-  if (kind_of(dtype) == Kind::complex && row.wgsl.complex.empty()) {
+  if (is_complex(dtype) && row.wgsl.complex.empty()) {
     common_shape(operation, operands);
     return complex_form(operation, op, as_array(operation, first, dtype, device),
                         as_array(operation, last, dtype, device));
   }
-  return record_elementwise(operation, op, operands, dtype, compares ? bool_ : dtype);
+  return record_elementwise(operation, op, operands, dtype, compares ? bool_ : dtype, device);
 }
 
 }  // namespace wgt::ops

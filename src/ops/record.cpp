@@ -79,7 +79,7 @@ void check_same_device(std::string_view operation, const Array& a, const Array& 
 }
 
 void check_arithmetic(std::string_view operation, Dtype dtype, Device device) {
-  if (dtype != float64 && kind_of(dtype) != Kind::complex) return;
+  if (dtype != float64 && !is_complex(dtype)) return;
   if (is_exact()) check_not_exact(text("{} of {}", operation, dtype));
   if (dtype == complex64 || device.info().has_float64) return;
   throw DtypeError(
@@ -88,7 +88,7 @@ void check_arithmetic(std::string_view operation, Dtype dtype, Device device) {
 }
 
 void check_real(std::string_view operation, const Array& x) {
-  if (kind_of(x.dtype()) == Kind::complex) {
+  if (is_complex(x.dtype())) {
     throw DtypeError(text("{}: it is not defined for {}", operation, x.dtype()));
   }
   check_arithmetic(operation, x.dtype(), x.device());

@@ -24,7 +24,7 @@ Array at_least_float32(const Array& x) { return as(x, result_type(x.dtype(), flo
 
 /// For complex numbers too.
 Array squared_size(const Array& x) {
-  return kind_of(x.dtype()) == Kind::complex ? square(real(x)) + square(imag(x)) : square(x);
+  return is_complex(x.dtype()) ? square(real(x)) + square(imag(x)) : square(x);
 }
 
 /// In the dtype in which the result's sums are formed.

@@ -67,9 +67,7 @@ void add_array(std::string_view operation, const Array& array, const Array& x, i
 }  // namespace
 
 Shape Selection::shape() const {
-  const Shape& sizes = block.shape();
-  return joined(joined(slice_of(sizes, 0, position), offsets.shape()),
-                slice_of(sizes, position, sizes.size()));
+  return spliced(block.shape(), position, position, offsets.shape());
 }
 
 Selection select(std::string_view operation, const Array& x,

@@ -32,8 +32,7 @@ Array order_key(const Array& x) {
 /// The uint32 words by which elements are ordered, the least significant first.
 std::vector<Array> key_words(const Array& x) {
   std::vector<Array> words;
-  for (const Array& part :
-       kind_of(x.dtype()) == Kind::complex ? std::vector{imag(x), real(x)} : std::vector{x}) {
+  for (const Array& part : is_complex(x.dtype()) ? std::vector{imag(x), real(x)} : std::vector{x}) {
     const Array key = order_key(part);
     words.push_back(as(key, uint32));
     if (key.dtype() == uint64) words.push_back(astype(key >> 32, uint32));

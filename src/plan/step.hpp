@@ -93,6 +93,9 @@ struct Step {
   int append_gather(const Operand& table, int position);
   int append_cast(int value, Dtype dtype, bool exact);
 
+  /// The index of the value that is stored.
+  int result() const { return static_cast<int>(values.size()) - 1; }
+
   /// Makes `value` the stored one, and drops the values and inputs that it does not need.
   void keep_only(int value);
 

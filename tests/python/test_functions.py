@@ -179,6 +179,15 @@ def test_scatter_add_is_accurate_and_repeatable():
     same(histogram(), histogram())
 
 
+@pytest.mark.parametrize("mask", [[True, False, True], [False] * 3, [[True, False]] * 3])
+def test_scatter_add_under_a_mask(mask):
+    expected, mask = np.arange(6).reshape(3, 2), np.array(mask)
+    x, values = xp.asarray(expected), expected[mask] + 10
+    xp.scatter_add(x, mask, values)
+    np.add.at(expected, mask, values)
+    same(x, expected)
+
+
 def test_an_index_out_of_range_fails_what_depends_on_it():
     x = xp.arange(3.0)
     bad = xp.take(x, xp.asarray([0, 7]))
