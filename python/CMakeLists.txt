@@ -16,6 +16,7 @@ file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 target_compile_options(nanobind-static PRIVATE -w)
 target_link_libraries(_core PRIVATE wgtensor)
+target_include_directories(_core PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_compile_definitions(_core PRIVATE WGTENSOR_VERSION="${PROJECT_VERSION}")
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}")
 

@@ -42,6 +42,9 @@ class Device {
   /// Frees pooled buffers, plans and pipelines, and restarts the peak from the live bytes.
   void release_caches() const;
 
+  /// From now on, work that would take the live bytes past this throws `MemoryError`.
+  void set_memory_budget(int64_t bytes) const;
+
   device::Context& context() const { return *context_; }
 
   friend bool operator==(Device, Device) = default;

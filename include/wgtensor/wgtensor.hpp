@@ -5,6 +5,7 @@
 #include "wgtensor/device.hpp"
 #include "wgtensor/elementwise.hpp"
 #include "wgtensor/error.hpp"
+#include "wgtensor/estimate.hpp"
 #include "wgtensor/exact.hpp"
 #include "wgtensor/indexing.hpp"
 #include "wgtensor/io.hpp"

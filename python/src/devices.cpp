@@ -24,6 +24,16 @@ void bind_descriptions(nb::module_& module) {
         return nb::str("<{} ({}, {})>").format(info.name, info.backend, to_string(info.type));
       });
 
+  nb::class_<Estimate>(module, "Estimate",
+                       "Seconds for one operation, once its kernel is compiled.")
+      .def_ro("host", &Estimate::host)
+      .def_ro("gpu", &Estimate::gpu)
+      .def_ro("gpu_with_transfers", &Estimate::gpu_with_transfers)
+      .def("__repr__", [](const Estimate& times) {
+        return nb::str("Estimate(host={:.3g}, gpu={:.3g}, gpu_with_transfers={:.3g})")
+            .format(times.host, times.gpu, times.gpu_with_transfers);
+      });
+
   nb::class_<Counters>(module, "Counters", "A device's memory, and the work that it has done.")
       .def_ro("live_bytes", &Counters::live_bytes)
       .def_ro("pooled_bytes", &Counters::pooled_bytes)
@@ -92,6 +102,19 @@ void bind_devices(nb::module_& module) {
       },
       nb::sig("def eval(*arrays: Array) -> None"),
       "Queues the work that these arrays wait for and keeps the results, without waiting.");
+  module.def(
+      "set_memory_budget",
+      [](int64_t bytes, const Place& device) { device_at(device).set_memory_budget(bytes); },
+      "bytes"_a, "device"_a = nb::none(),
+      "Makes work that would take the live bytes past this raise MemoryError.");
+  module.def(
+      "estimate",
+      [](std::string_view operation, const Shape& shape, std::optional<Dtype> dtype,
+         const Place& device) {
+        return estimate(operation, shape, dtype.value_or(float32), device_at(device));
+      },
+      "operation"_a, "shape"_a, "dtype"_a = nb::none(), nb::kw_only(), "device"_a = nb::none(),
+      "Predicts an operation's time on a GPU and on the host, from short runs on both.");
   module.def("set_webgpu_library", &set_webgpu_library);
 
   using Scope = std::optional<ExactScope>;

@@ -1,98 +1,14 @@
 #include "bindings.hpp"
+#include "ops/catalog.hpp"
 
 namespace wgt::python {
 namespace {
 
-struct Unary {
-  const char* name;
-  Array (*function)(const Array&);
-  const char* doc;
-  const char* method = nullptr;
-};
-
-struct Binary {
+struct Operator {
+  const char* symbol;  ///< "add" for `__add__`, `__radd__` and `__iadd__`
   const char* name;
   Array (*function)(const Operand&, const Operand&);
-  const char* doc;
-  const char* symbol = nullptr;  ///< "add" for `__add__`, `__radd__` and `__iadd__`
-  bool compares = false;         ///< Then it has only the first of those
 };
-
-// clang-format off
-constexpr auto unary_functions = std::to_array<Unary>({
-  {"abs", abs, "The absolute value.", "__abs__"},
-  {"acos", acos, "The inverse cosine."},
-  {"acosh", acosh, "The inverse hyperbolic cosine."},
-  {"asin", asin, "The inverse sine."},
-  {"asinh", asinh, "The inverse hyperbolic sine."},
-  {"atan", atan, "The inverse tangent."},
-  {"atanh", atanh, "The inverse hyperbolic tangent."},
-  {"bitwise_invert", bitwise_invert, "Flips every bit.", "__invert__"},
-  {"ceil", ceil, "Rounds up."},
-  {"conj", conj, "The complex conjugate.", "conj"},
-  {"cos", cos, "The cosine."},
-  {"cosh", cosh, "The hyperbolic cosine."},
-  {"exp", exp, "e to the power x."},
-  {"expm1", expm1, "exp(x) - 1, accurate near 0."},
-  {"floor", floor, "Rounds down."},
-  {"imag", imag, "The imaginary part."},
-  {"isfinite", isfinite, "Whether it is neither infinite nor NaN."},
-  {"isinf", isinf, "Whether it is infinite."},
-  {"isnan", isnan, "Whether it is NaN."},
-  {"log", log, "The natural logarithm."},
-  {"log10", log10, "The logarithm to base 10."},
-  {"log1p", log1p, "log(1 + x), accurate near 0."},
-  {"log2", log2, "The logarithm to base 2."},
-  {"logical_not", logical_not, "Whether it is zero."},
-  {"negative", negative, "-x.", "__neg__"},
-  {"positive", positive, "+x, a copy.", "__pos__"},
-  {"real", real, "The real part."},
-  {"reciprocal", reciprocal, "1 / x."},
-  {"relu", relu, "maximum(x, 0)."},
-  {"rsqrt", rsqrt, "1 / sqrt(x)."},
-  {"sigmoid", sigmoid, "1 / (1 + exp(-x))."},
-  {"sign", sign, "-1, 0, 1 or NaN; for a complex number, x / abs(x)."},
-  {"signbit", signbit, "Whether the sign bit is set."},
-  {"sin", sin, "The sine."},
-  {"sinh", sinh, "The hyperbolic sine."},
-  {"sqrt", sqrt, "The square root."},
-  {"square", square, "x * x."},
-  {"tan", tan, "The tangent."},
-  {"tanh", tanh, "The hyperbolic tangent."},
-  {"trunc", trunc, "Rounds toward zero."},
-});
-
-constexpr auto binary_functions = std::to_array<Binary>({
-  {"add", add, "x1 + x2.", "add"},
-  {"atan2", atan2, "The angle of the point with y = x1 and x = x2."},
-  {"bitwise_and", bitwise_and, "x1 & x2.", "and"},
-  {"bitwise_left_shift", bitwise_left_shift, "x1 << x2.", "lshift"},
-  {"bitwise_or", bitwise_or, "x1 | x2.", "or"},
-  {"bitwise_right_shift", bitwise_right_shift, "x1 >> x2.", "rshift"},
-  {"bitwise_xor", bitwise_xor, "x1 ^ x2.", "xor"},
-  {"copysign", copysign, "The size of x1 with the sign of x2."},
-  {"divide", divide, "x1 / x2. Integers give float32.", "truediv"},
-  {"equal", equal, "x1 == x2.", "eq", true},
-  {"floor_divide", floor_divide, "x1 // x2. An integer divided by zero gives 0.", "floordiv"},
-  {"greater", greater, "x1 > x2.", "gt", true},
-  {"greater_equal", greater_equal, "x1 >= x2.", "ge", true},
-  {"hypot", hypot, "sqrt(x1**2 + x2**2), without overflow."},
-  {"less", less, "x1 < x2.", "lt", true},
-  {"less_equal", less_equal, "x1 <= x2.", "le", true},
-  {"logaddexp", logaddexp, "log(exp(x1) + exp(x2)), without overflow."},
-  {"logical_and", logical_and, "Whether both are not zero."},
-  {"logical_or", logical_or, "Whether either is not zero."},
-  {"logical_xor", logical_xor, "Whether just one is not zero."},
-  {"maximum", maximum, "The greater, or NaN if either is."},
-  {"minimum", minimum, "The lesser, or NaN if either is."},
-  {"multiply", multiply, "x1 * x2.", "mul"},
-  {"nextafter", nextafter, "The float next to x1 in the direction of x2."},
-  {"not_equal", not_equal, "x1 != x2.", "ne", true},
-  {"pow", pow, "x1 ** x2.", "pow"},
-  {"remainder", remainder, "x1 % x2, with the sign of x2.", "mod"},
-  {"subtract", subtract, "x1 - x2.", "sub"},
-});
-// clang-format on
 
 Array product(const Operand& a, const Operand& b) {
   if (a.array() == nullptr || b.array() == nullptr) {
@@ -101,10 +17,27 @@ Array product(const Operand& a, const Operand& b) {
   return matmul(*a.array(), *b.array());
 }
 
-void bind_operator(ArrayType& type, const Binary& binary) {
+// clang-format off
+constexpr auto operators = std::to_array<Operator>({
+  {"add", "add", add},
+  {"and", "bitwise_and", bitwise_and},
+  {"lshift", "bitwise_left_shift", bitwise_left_shift},
+  {"or", "bitwise_or", bitwise_or},
+  {"rshift", "bitwise_right_shift", bitwise_right_shift},
+  {"xor", "bitwise_xor", bitwise_xor},
+  {"truediv", "divide", divide},
+  {"floordiv", "floor_divide", floor_divide},
+  {"mul", "multiply", multiply},
+  {"pow", "pow", pow},
+  {"mod", "remainder", remainder},
+  {"sub", "subtract", subtract},
+  {"matmul", "matmul", product},
+});
+// clang-format on
+
+void bind_operator(ArrayType& type, const Operator& binary) {
   const auto name = [&](const std::string& prefix) { return "__" + prefix + binary.symbol + "__"; };
   type.def(name("").c_str(), loose_method(binary.function), nb::is_operator());
-  if (binary.compares) return;
   type.def(
       name("r").c_str(),
       [function = loose(binary.function)](const Array& x, Loose& y) {
@@ -124,18 +57,26 @@ void bind_operator(ArrayType& type, const Binary& binary) {
 }  // namespace
 
 void bind_elementwise(nb::module_& module, ArrayType& type) {
-  for (const Unary& unary : unary_functions) {
-    module.def(unary.name, loose(unary.function), unary.doc);
-    if (unary.method != nullptr) type.def(unary.method, unary.function, unary.doc);
+  for (const auto& [name, function, doc] : ops::unary_functions)
+    module.def(name, loose(function), doc);
+  for (const auto& [name, function, doc] : ops::binary_functions)
+    module.def(name, loose(function), doc);
+  module.def("matmul", loose(product), "The matrix product over the last two axes.");
+
+  type.def("__abs__", &wgt::abs)
+      .def("__invert__", bitwise_invert)
+      .def("__neg__", negative)
+      .def("__pos__", positive);
+  type.def("conj", conj, "The complex conjugate.");
+  for (const Operator& binary : operators) bind_operator(type, binary);
+  for (const auto& [name, function] : {std::pair{"__eq__", &equal},
+                                       {"__gt__", &greater},
+                                       {"__ge__", &greater_equal},
+                                       {"__lt__", &less},
+                                       {"__le__", &less_equal},
+                                       {"__ne__", &not_equal}}) {
+    type.def(name, loose_method(function), nb::is_operator());
   }
-  for (const Binary& binary : binary_functions) {
-    module.def(binary.name, loose(binary.function), binary.doc);
-    if (binary.symbol != nullptr) bind_operator(type, binary);
-  }
-  static constexpr Binary matrix_product{"matmul", product,
-                                         "The matrix product over the last two axes.", "matmul"};
-  module.def(matrix_product.name, loose(product), matrix_product.doc);
-  bind_operator(type, matrix_product);
 
   def_both(module, type, "clip", &clip, "min"_a = nb::none(), "max"_a = nb::none(),
            "Keeps elements within bounds.");

@@ -5,6 +5,7 @@
 #include "core/backoff.hpp"
 #include "device/backlog.hpp"
 #include "device/process.hpp"
+#include "device/replay.hpp"
 #include "wgtensor/error.hpp"
 
 namespace wgt::device {
@@ -15,14 +16,26 @@ using graph::Node;
 using graph::NodeKind;
 using graph::NodePtr;
 
-constexpr size_t max_unrequested_checks = 32;
-
 /// Whether only this write needs the value, and each element reads just the one that it replaces.
 bool updates_in_place(const Edge& value, const Array& view) {
   return value.node.use_count() == 1 && value.node->kind == NodeKind::elementwise &&
          std::ranges::all_of(value.node->inputs, [&](const Edge& input) {
            return input.node != view.cell()->node() || input.layout == view.layout();
          });
+}
+
+/// For a write that cannot wait for its checks: has the device skip it if one fails.
+void skip_on_failure(Conditions& conditions, const Array& view, Edge& value,
+                     std::optional<Edge>& positions) {
+  if (const std::exception_ptr failure = report_failure(conditions))
+    std::rethrow_exception(failure);
+  if (positions) {
+    positions = unless_failed(conditions, std::move(*positions),
+                              {graph::constant_node({}, UINT32_MAX, uint32)});
+  } else {
+    value = unless_failed(conditions, std::move(value), edge_of(view));
+  }
+  for (graph::Condition& condition : conditions) condition.only_skips = true;
 }
 
 }  // namespace
@@ -43,28 +56,24 @@ std::unique_lock<std::mutex> Context::lock() {
   return locked;
 }
 
-Counters Context::counters() {
-  const auto locked = lock();
-  return backend_->counters();
-}
-
 Array Context::record(NodePtr node, Layout layout) {
   auto locked = lock();
   small_results_.note(node);
-  for (const Edge& edge : node->inputs) inherit_checks(*node, *edge.node);
+  for (const Edge& edge : node->inputs) append_conditions(node->conditions, edge.node->conditions);
+  open_checks_.shorten(*node);
   const bool is_due = track_backlog(node);
   locked.unlock();
   if (is_due) evaluate({&node, 1});
   return {std::make_shared<Cell>(std::move(node), *this), std::move(layout)};
 }
 
-NodePtr Context::upload(std::span<const std::byte> bytes, Dtype dtype, const Shape& shape) {
+NodePtr Context::store(Dtype dtype, const Shape& shape, const MakeStorage& make) {
   auto node = std::make_shared<Node>(NodeKind::stored, dtype, shape);
   const MayBlock copying;
   wait_for_room();
   const auto locked = lock();
   small_results_.store_if_memory_grew(*backend_);
-  node->store(backend_->upload(bytes));
+  node->store(make(*backend_));
   return node;
 }
 
@@ -98,18 +107,22 @@ void Context::store_small_readers(const Array& view, const NodePtr& base, Edge& 
 void Context::write(const Array& view, Edge value, std::optional<Edge> positions) {
   const MayBlock compiling;
   // A value that cannot be read would make all of the array unreadable.
-  await_checks(*value.node);
-  if (positions) await_checks(*positions->node);
+  Conditions conditions = value.node->conditions;
+  if (positions) append_conditions(conditions, positions->node->conditions);
+  if (Replay::current() == nullptr || are_known(conditions)) await(std::exchange(conditions, {}));
   wait_for_room();
   const auto locked = lock();
   Cell& cell = *view.cell();
   NodePtr current = cell.node();
   auto update = std::make_shared<Node>(positions ? NodeKind::scatter : NodeKind::update,
                                        current->dtype, current->shape);
-  if (positions || view.size() < current->size) {
-    inherit_checks(*update, *current);
-    store_small_readers(view, current, value);
+  if (positions || view.size() < current->size || !conditions.empty()) {
+    append_conditions(update->conditions, current->conditions);
   }
+  if (positions || view.size() < current->size) store_small_readers(view, current, value);
+  if (!conditions.empty()) skip_on_failure(conditions, view, value, positions);
+  append_conditions(update->conditions, conditions);
+  open_checks_.shorten(*update);
   update->places = {view.layout()};
   update->inputs.push_back({std::move(current), dense_layout(update->shape)});
   update->inputs.push_back(std::move(value));
@@ -127,28 +140,20 @@ void Context::write(const Array& view, Edge value, std::optional<Edge> positions
 void Context::add_check(const Array& x, const Array& offender, std::string complaint) {
   const MayBlock compiling;
   const auto locked = lock();
-  const auto check =
-      std::make_shared<graph::Check>(graph::Check{offender.cell()->node(), std::move(complaint)});
-  x.cell()->node()->checks.push_back(check);
-  std::erase_if(unrequested_checks_,
-                [](const auto& old) { return old.use_count() == 1 || !old->offender; });
-  // In a loop that never reads, checks would pile up.
-  if (unrequested_checks_.size() >= max_unrequested_checks) {
-    request_outcomes(unrequested_checks_, *backend_);
-    backend_->poll(false);
-  }
-  unrequested_checks_.push_back(check);
+  open_checks_.bound(*backend_);
+  open_checks_.add(*x.cell()->node(), offender.cell()->node(), std::move(complaint), false);
 }
 
-void Context::await_checks(const Node& node) {
-  const Checks& checks = node.checks;
-  if (checks.empty()) return;
-  {
-    const auto locked = lock();
-    request_outcomes(checks, *backend_);
-  }
-  wait_until([&] { return std::ranges::all_of(checks, &graph::Check::is_known); });
-  if (const std::exception_ptr failure = first_failure(checks)) std::rethrow_exception(failure);
+void Context::await(const Conditions& conditions) {
+  if (conditions.empty()) return;
+  auto locked = lock();
+  request_outcomes(conditions, *backend_);
+  if (Replay::current() != nullptr && !are_known(conditions)) Replay::stop();
+  locked.unlock();
+  wait_until([&] { return are_known(conditions); });
+  locked.lock();
+  if (const std::exception_ptr failure = report_failure(conditions))
+    std::rethrow_exception(failure);
 }
 
 void Context::wait_until(const std::function<bool()>& is_done) {
@@ -195,17 +200,21 @@ void Context::start_download(const Array& x, Edge stored, std::span<std::byte> d
     done(nullptr);
     return;
   }
-  const Checks checks = x.cell()->node()->checks;
-  request_outcomes(checks, *backend_);
+  const Conditions conditions = x.cell()->node()->conditions;
+  request_outcomes(conditions, *backend_);
   backend_->download(std::move(stored.node), stored.layout.offset * itemsize(x.dtype()),
                      destination,
-                     [checks, done = std::move(done)](const std::exception_ptr& error) {
-                       done(error ? error : first_failure(checks));
+                     [conditions, done = std::move(done)](const std::exception_ptr& error) {
+                       done(error ? error : report_failure(conditions));
                      });
 }
 
 // Only the wait can be interrupted, since the copy writes to the caller's memory.
 void Context::download(const Array& x, std::span<std::byte> destination) {
+  if (Replay* replay = Replay::current()) {
+    replay->read(x, destination);
+    return;
+  }
   const MayBlock waiting;
   wait_for_room();
   Edge stored = stored_in_order(x);
@@ -252,11 +261,6 @@ void Context::poll(bool wait) {
     locked.lock();
   }
   if (failure) std::rethrow_exception(failure);
-}
-
-void Context::finish_work() {
-  const auto locked = lock();
-  backend_->poll(true);
 }
 
 void Context::release_caches() {

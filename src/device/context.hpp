@@ -18,13 +18,20 @@ class Context {
   explicit Context(std::unique_ptr<graph::Backend> backend) : backend_(std::move(backend)) {}
 
   const DeviceInfo& info() const { return backend_->info(); }
-  Counters counters();
+
+  /// Calls `use` with the backend, which no other thread uses meanwhile.
+  template <class Use>
+  auto with_backend(Use use) {
+    const auto locked = lock();
+    return use(*backend_);
+  }
 
   /// An array for a new node, which is evaluated at once if too much waits behind it.
   Array record(graph::NodePtr node, Layout layout);
 
-  /// A stored node of `bytes`, which are not empty.
-  graph::NodePtr upload(std::span<const std::byte> bytes, Dtype dtype, const Shape& shape);
+  /// A stored node, which is not empty, in the storage that `make` gives.
+  using MakeStorage = std::function<std::unique_ptr<graph::Storage>(graph::Backend&)>;
+  graph::NodePtr store(Dtype dtype, const Shape& shape, const MakeStorage& make);
 
   void evaluate(std::span<const graph::NodePtr> nodes);
 
@@ -32,14 +39,14 @@ class Context {
   /// `positions`, it goes to those elements of a dense vector: see `NodeKind::scatter`.
   void write(const Array& view, graph::Edge value, std::optional<graph::Edge> positions = {});
 
+  /// The elements of `x`, stored one after another from the edge's offset. Null if there are none.
+  graph::Edge stored_in_order(const Array& x);
+
   void download(const Array& x, std::span<std::byte> destination);
   void download_async(const Array& x, Array::DownloadCallback done);
 
   /// Advances the device, and then runs the callbacks of finished downloads.
   void poll(bool wait);
-
-  /// Waits for the device without running callbacks.
-  void finish_work();
 
   void release_caches();
 
@@ -47,13 +54,15 @@ class Context {
   /// index: see `graph::Check`.
   void add_check(const Array& x, const Array& offender, std::string complaint);
 
+  /// Waits for the outcomes, and throws if one is a failure.
+  void await(const Conditions& conditions);
+
   std::atomic<bool> is_exact_proven = false;
 
  private:
   std::unique_lock<std::mutex> lock();
   void evaluate_locked(std::span<const graph::NodePtr> nodes);
   void store_small_readers(const Array& view, const graph::NodePtr& base, graph::Edge& value);
-  graph::Edge stored_in_order(const Array& x);
   void start_download(const Array& x, graph::Edge stored, std::span<std::byte> destination,
                       graph::Backend::Completion done);
 
@@ -62,14 +71,11 @@ class Context {
   void wait_for_room();
   void wait_for_submitted_work();
 
-  /// Throws if a check behind the node fails.
-  void await_checks(const graph::Node& node);
-
   std::unique_ptr<graph::Backend> backend_;
   std::mutex mutex_;
   std::deque<std::function<void()>> finished_downloads_;
   SmallResults small_results_;
-  Checks unrequested_checks_;
+  OpenChecks open_checks_;
 };
 
 inline graph::Edge edge_of(const Array& x) { return {x.cell()->node(), x.layout()}; }

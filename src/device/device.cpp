@@ -75,7 +75,7 @@ void finish_work() {
   const std::scoped_lock lock(registry().mutex);
   for (auto& [key, context] : registry().gpus) {
     try {
-      context.finish_work();
+      context.with_backend([](graph::Backend& backend) { backend.poll(true); });
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device has no work left.
     }
   }
@@ -110,10 +110,17 @@ Device Device::open(std::string_view name, LimitsMode limits) {
 Device Device::host() { return Device(registry().host); }
 
 const DeviceInfo& Device::info() const { return context_->info(); }
-Counters Device::counters() const { return context_->counters(); }
+Counters Device::counters() const {
+  return context_->with_backend(std::mem_fn(&graph::Backend::counters));
+}
 void Device::synchronize() const { context_->poll(true); }
 void Device::poll() const { context_->poll(false); }
 void Device::release_caches() const { context_->release_caches(); }
+
+void Device::set_memory_budget(int64_t bytes) const {
+  if (bytes <= 0) throw ValueError(text("set_memory_budget: {} bytes leave no room", bytes));
+  context_->with_backend([&](graph::Backend& backend) { backend.set_budget(bytes); });
+}
 
 std::vector<DeviceInfo> devices() {
   device::claim_webgpu();

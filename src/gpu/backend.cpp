@@ -32,12 +32,26 @@ class GpuBackend final : public graph::Backend {
   }
 
   std::unique_ptr<graph::Storage> upload(std::span<const std::byte> bytes) override {
-    auto allocation = pool_.allocate(std::ssize(bytes));
-    // A write overtakes gathered dispatches, which may still read the buffer's last contents.
-    if (allocation->buffer.last_batch == batch_.number()) batch_.submit();
-    port_->write(allocation->buffer.handle, bytes);
-    return allocation;
+    auto storage = allocate(std::ssize(bytes));
+    port_->write(static_cast<webgpu::Buffer*>(expose(*storage)), bytes);
+    return storage;
   }
+
+  std::unique_ptr<graph::Storage> allocate(int64_t bytes) override { return pool_.allocate(bytes); }
+
+  // Otherwise a write would overtake gathered dispatches, which may still read the last contents.
+  void* expose(graph::Storage& storage) override {
+    if (buffer_of(storage).last_batch == batch_.number()) batch_.submit();
+    return buffer_of(storage).handle;
+  }
+
+  std::unique_ptr<graph::Storage> adopt(void* memory) override {
+    return std::make_unique<Allocation>(
+        pool_, PooledBuffer{.handle = static_cast<webgpu::Buffer*>(memory), .is_foreign = true});
+  }
+
+  void give_up(graph::Storage& storage) override { buffer_of(storage).is_foreign = true; }
+  void set_budget(int64_t bytes) override { pool_.set_budget(bytes); }
 
   // A write in place is the last step of its plan, so everything that can run out comes before it.
   void evaluate(const Graph& graph) override {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/text.hpp"
+#include "graph/backend.hpp"
 #include "kernels/launch.hpp"
 #include "wgtensor/error.hpp"
 
@@ -31,6 +32,8 @@ Pool::~Pool() {
 
 std::unique_ptr<Allocation> Pool::allocate(int64_t bytes) {
   const int64_t size = std::min(size_class(bytes), port_.info().limits.max_buffer_bytes);
+  graph::check_budget(size, counters().live_bytes, budget_);
+  drop_foreign();
   std::optional<PooledBuffer> buffer = take_free(size);
   if (!buffer) buffer = create(size);
   const std::scoped_lock lock(mutex_);
@@ -52,7 +55,8 @@ std::optional<PooledBuffer> Pool::take_free(int64_t bytes) {
 PooledBuffer Pool::create(int64_t bytes) {
   const Counters before = counters();
   const int64_t live = before.live_bytes + bytes;
-  const int64_t room = std::max(before.peak_bytes, live) * 3 / 2 + spare_bytes - live;
+  const int64_t room =
+      std::min(std::max(before.peak_bytes, live) * 3 / 2 + spare_bytes, budget_) - live;
   if (before.pooled_bytes > room) trim_to(room / 2);
   webgpu::Buffer* handle = port_.create_buffer(bytes);
   if (handle == nullptr) {
@@ -69,10 +73,21 @@ PooledBuffer Pool::create(int64_t bytes) {
 
 void Pool::take_back(PooledBuffer buffer) {
   const std::scoped_lock lock(mutex_);
+  counters_.live_bytes -= buffer.bytes;
+  if (buffer.is_foreign) {
+    foreign_.push_back(buffer.handle);
+    return;
+  }
   buffer.freed_at = ++clock_;
   free_[buffer.bytes].push_back(buffer);
-  counters_.live_bytes -= buffer.bytes;
   counters_.pooled_bytes += buffer.bytes;
+}
+
+void Pool::drop_foreign() {
+  const std::scoped_lock lock(mutex_);
+  if (foreign_.empty()) return;
+  batch_.drop_bind_groups();
+  for (webgpu::Buffer* buffer : std::exchange(foreign_, {})) port_.destroy(buffer);
 }
 
 void Pool::trim_to(int64_t bytes) {
@@ -94,6 +109,7 @@ void Pool::trim_to(int64_t bytes) {
 }
 
 void Pool::release() {
+  drop_foreign();
   trim_to(0);
   const std::scoped_lock lock(mutex_);
   counters_.peak_bytes = counters_.live_bytes;

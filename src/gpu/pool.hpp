@@ -12,8 +12,9 @@ class Pool;
 
 struct PooledBuffer {
   webgpu::Buffer* handle;
-  int64_t bytes;
-  int64_t last_batch = 0;  ///< The latest batch that uses it
+  int64_t bytes = 0;        ///< As the pool counts them
+  bool is_foreign = false;  ///< Someone else has it, so it is never lent again
+  int64_t last_batch = 0;   ///< The latest batch that uses it
   int64_t freed_at = 0;
 };
 
@@ -40,7 +41,7 @@ class Pool {
   Pool& operator=(const Pool&) = delete;
   ~Pool();
 
-  /// Throws `MemoryError` if the device has no room, even with the pool emptied.
+  /// Throws `MemoryError` past the budget, or if the device has no room with the pool emptied.
   std::unique_ptr<Allocation> allocate(int64_t bytes);
 
   /// May be called on any thread.
@@ -49,6 +50,9 @@ class Pool {
   /// Frees all pooled buffers and restarts the peak.
   void release();
 
+  /// Bounds the live bytes, and with them the pooled ones.
+  void set_budget(int64_t bytes) { budget_ = bytes; }
+
   /// The three counts of bytes.
   Counters counters() const;
 
@@ -56,11 +60,14 @@ class Pool {
   std::optional<PooledBuffer> take_free(int64_t bytes);
   PooledBuffer create(int64_t bytes);
   void trim_to(int64_t bytes);
+  void drop_foreign();
 
   webgpu::Port& port_;
   Batch& batch_;
   mutable std::mutex mutex_;
   std::map<int64_t, std::vector<PooledBuffer>> free_;  ///< By size, and then oldest first
+  std::vector<webgpu::Buffer*> foreign_;               ///< Those that no array needs any more
+  int64_t budget_ = INT64_MAX;
   Counters counters_;
   int64_t clock_ = 0;
 };

@@ -41,6 +41,26 @@ class Backend {
   virtual bool is_backed_up() const = 0;
 
   virtual void release_caches() = 0;
+
+  /// The most live bytes. Past them, whatever needs memory throws `MemoryError`.
+  virtual void set_budget(int64_t bytes) = 0;
+
+  // For a caller that reaches memory by itself: by its address, or through the port's buffer.
+
+  /// Storage with any contents.
+  virtual std::unique_ptr<Storage> allocate(int64_t bytes) = 0;
+
+  /// The address or the buffer, once all work on it is submitted.
+  virtual void* expose(Storage& storage) = 0;
+
+  /// Storage in the caller's memory.
+  virtual std::unique_ptr<Storage> adopt(void* memory) = 0;
+
+  /// Leaves the memory to the caller, so that it is never used for anything else.
+  virtual void give_up(Storage& storage) = 0;
 };
+
+/// Throws `MemoryError` if `bytes` more would pass the budget.
+void check_budget(int64_t bytes, int64_t live_bytes, int64_t budget);
 
 }  // namespace wgt::graph

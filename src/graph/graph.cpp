@@ -49,7 +49,8 @@ Graph::Graph(std::span<const NodePtr> wanted) {
 
 void Graph::append(Node& node) {
   node.visit = size();
-  entries_.push_back({.node = &node, .first_input = static_cast<int>(inputs_.size())});
+  entries_.push_back(
+      {.node = &node, .first_input = static_cast<int>(inputs_.size()), .held = node.is_foreign});
   for (const Edge& edge : node.inputs) inputs_.push_back(edge.node->visit);
 }
 
@@ -64,7 +65,8 @@ std::vector<int64_t> Graph::signature() const {
                              static_cast<uint8_t>(node.dtype)}) {
       header = header << 8 | field;
     }
-    for (const bool flag : {node.exact, node.was_fused, entry.wanted, entry.held}) {
+    for (const bool flag :
+         {node.exact, node.is_foreign, node.was_fused, entry.wanted, entry.held}) {
       header = header << 1 | static_cast<int64_t>(flag);
     }
     words.push_back(header);

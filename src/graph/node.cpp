@@ -31,4 +31,10 @@ void Node::store(std::unique_ptr<Storage> storage) {
   backlog = {.bytes = bytes()};
 }
 
+NodePtr constant_node(const Shape& shape, const Scalar& value, Dtype dtype) {
+  auto node = std::make_shared<Node>(NodeKind::constant, dtype, shape);
+  node->constant = encode_element(dtype, value);
+  return node;
+}
+
 }  // namespace wgt::graph

@@ -39,7 +39,6 @@ enum class NodeKind : uint8_t {
 inline constexpr int64_t longest_scan = 2048;
 inline constexpr int64_t longest_strided_scan = 128;
 
-struct Check;
 struct Node;
 using NodePtr = std::shared_ptr<Node>;
 
@@ -57,11 +56,24 @@ struct Backlog {
 
 /// Whether indices were in range, which only the device can see.
 struct Check {
-  NodePtr offender;       ///< An int64 that is an index out of range, or INT64_MIN. Null once it is
-                          ///< asked for.
+  NodePtr offender;       ///< An int64 index out of range, or INT64_MIN. Null once it is read.
   std::string complaint;  ///< With `{}` for that index
-  bool is_known = false;
+  bool is_requested = false;
+  bool is_reported = false;
   std::exception_ptr failure;
+
+  bool is_known() const { return offender == nullptr; }
+};
+
+/// A check that a node depends on.
+struct Condition {
+  std::shared_ptr<Check> check;
+  /// If the check fails, a write was skipped. The values are whole, so that is reported only once.
+  bool only_skips = false;
+
+  bool has_failed() const { return check->failure && !(only_skips && check->is_reported); }
+
+  friend bool operator==(const Condition&, const Condition&) = default;
 };
 
 /// An immutable recipe, and a slot for its result.
@@ -94,10 +106,13 @@ struct Node {
   ElementBytes constant{};
 
   std::unique_ptr<Storage> result;
-  std::vector<std::shared_ptr<Check>> checks;  ///< What must hold for its result to be valid
+  std::vector<Condition> conditions;  ///< What must hold for its result to be valid
   Backlog backlog;
-  bool was_fused = false;  ///< An evaluation computed it without storing it
-  int visit = -1;          ///< Scratch for one traversal at a time
+  bool is_foreign = false;  ///< Its memory is someone else's: never written, and not padded
+  bool was_fused = false;   ///< An evaluation computed it without storing it
+  int visit = -1;           ///< Scratch for one traversal at a time
 };
+
+NodePtr constant_node(const Shape& shape, const Scalar& value, Dtype dtype);
 
 }  // namespace wgt::graph

@@ -55,6 +55,8 @@ View view_of(const graph::Edge& edge) {
   return {node.constant.data(), node.dtype, {shape, Strides::filled(shape.size(), 0)}};
 }
 
+[[noreturn]] void refuse_sharing() { throw DeviceError("the host device has no buffers to share"); }
+
 class HostBackend final : public graph::Backend {
  public:
   const DeviceInfo& info() const override { return info_; }
@@ -89,14 +91,20 @@ class HostBackend final : public graph::Backend {
   }
   bool is_backed_up() const override { return false; }
   void release_caches() override { peak_bytes_ = live_bytes_; }
+  void set_budget(int64_t bytes) override { budget_ = bytes; }
 
- private:
-  std::unique_ptr<graph::Storage> allocate(int64_t bytes) {
+  void* expose(graph::Storage& storage) override { return data_of(storage); }
+  std::unique_ptr<graph::Storage> adopt(void* /*memory*/) override { refuse_sharing(); }
+  void give_up(graph::Storage& /*storage*/) override { refuse_sharing(); }
+
+  std::unique_ptr<graph::Storage> allocate(int64_t bytes) override {
+    graph::check_budget(bytes, live_bytes_, budget_);
     auto storage = std::make_unique<HostStorage>(bytes, info_.limits.max_buffer_bytes, live_bytes_);
     peak_bytes_ = std::max(peak_bytes_, live_bytes_.load());
     return storage;
   }
 
+ private:
   /// The memory for an update, holding the old values: their own, if nothing else reads them.
   std::unique_ptr<graph::Storage> take_or_copy(const graph::NodePtr& base) {
     if (base->is_stored() && base.use_count() == 1) return std::move(base->result);
@@ -120,12 +128,17 @@ class HostBackend final : public graph::Backend {
   DeviceInfo info_ = device_info();
   std::atomic<int64_t> live_bytes_ = 0;
   int64_t peak_bytes_ = 0;
+  int64_t budget_ = INT64_MAX;
 };
 
 }  // namespace
 
 DeviceInfo device_info() {
+#ifdef __wasm32__
+  const int64_t memory = PTRDIFF_MAX;
+#else
   const int64_t memory = int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+#endif
   return {.name = "host",
           .backend = "host",
           .type = DeviceType::host,

@@ -15,7 +15,7 @@ Array io::read_npy(ByteSource& source, Device device) {
       source.read(std::min<int64_t>(source.left(), npy_magic.size()), "the signature");
   if (magic.empty()) throw FileError("it is empty");
   if (magic.starts_with("PK")) {
-    throw FileError("it is a zip archive, such as .npz; use load_archive");
+    throw FileError("it is a zip archive, such as .npz, and not one array");
   }
   if (magic != npy_magic) throw FileError("it is not a .npy file");
   const int version = static_cast<uint8_t>(source.read(2, "the version")[0]);

@@ -1,8 +1,8 @@
 #include "io/number_text.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
+#include <cstdio>
 
 #include "core/element.hpp"
 #include "core/text.hpp"
@@ -19,18 +19,15 @@ struct Digits {
   std::optional<int> exponent;
 };
 
-std::string print(double value, std::chars_format format, int decimals) {
+// Not `to_chars`, whose tables would weigh on the web build. The point is the locale's.
+Digits digits_of(double value, bool scientific, int decimals) {
+  constexpr std::string_view numerals = "-0123456789";
   std::array<char, 64> buffer{};
-  return {buffer.data(),
-          std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, format, decimals).ptr};
-}
-
-Digits digits_of(double value, std::chars_format format, int decimals) {
-  const std::string printed = print(value, format, decimals);
+  std::snprintf(buffer.data(), buffer.size(), scientific ? "%#.*e" : "%#.*f", decimals, value);
+  const std::string printed = buffer.data();
   const size_t mark = std::min(printed.find('e'), printed.size());
-  const size_t point = std::min(printed.find('.'), mark);
-  Digits digits{printed.substr(0, point), printed.substr(point, mark - point).erase(0, 1),
-                std::nullopt};
+  Digits digits{printed.substr(0, printed.find_first_not_of(numerals)),
+                printed.substr(mark - decimals, decimals), std::nullopt};
   if (mark < printed.size()) digits.exponent = std::stoi(printed.substr(mark + 1));
   return digits;
 }
@@ -46,14 +43,13 @@ Digits shortest_digits(double value, Dtype dtype, bool scientific, int max_decim
   int decimals = 0;
   double rounded = value;
   for (; decimals < 17; ++decimals) {
-    rounded = value_of(digits_of(value, std::chars_format::scientific, decimals));
+    rounded = value_of(digits_of(value, true, decimals));
     if (convert(rounded, dtype).real() == value) break;
   }
   if (!scientific) {
-    decimals -= digits_of(rounded, std::chars_format::scientific, decimals).exponent.value_or(0);
+    decimals -= digits_of(rounded, true, decimals).exponent.value_or(0);
   }
-  Digits digits = digits_of(decimals > max_decimals ? value : rounded,
-                            scientific ? std::chars_format::scientific : std::chars_format::fixed,
+  Digits digits = digits_of(decimals > max_decimals ? value : rounded, scientific,
                             std::clamp(decimals, 0, max_decimals));
   digits.fraction.erase(digits.fraction.find_last_not_of('0') + 1);
   return digits;
@@ -123,7 +119,7 @@ std::vector<std::string> format_reals(const std::vector<double>& values, Dtype d
     if (std::isfinite(value)) {
       Digits digits = shortest(value);
       if (scientific && digits.fraction.size() < decimals) {
-        digits = digits_of(value, std::chars_format::scientific, static_cast<int>(decimals));
+        digits = digits_of(value, true, static_cast<int>(decimals));
       }
       digits.fraction.resize(decimals, ' ');
       word = digits.whole + "." + digits.fraction + exponent_text(digits.exponent, exponent_width);

@@ -4,6 +4,7 @@ namespace wgt::kernels {
 
 bool reads_vectors(const Step& step, const Operand& operand, Role role) {
   if (operand.slot == plan::no_slot || operand.offset % vector_width != 0) return false;
+  if (!operand.is_padded && operand.size % vector_width != 0) return false;
   int64_t run = 1;
   bool is_dense = true;
   for (int axis = step.shape.size() - 1; axis >= 0; --axis) {

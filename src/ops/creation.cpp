@@ -85,8 +85,10 @@ Array upload(const void* data, Dtype dtype, const Layout& layout, Device device)
     first = gathered.data();
   }
   device::Context& context = device.context();
-  return context.record(context.upload({first, static_cast<size_t>(count * item)}, dtype, count),
-                        placed);
+  const auto send = [&](graph::Backend& backend) {
+    return backend.upload({first, static_cast<size_t>(count * item)});
+  };
+  return context.record(context.store(dtype, count, send), placed);
 }
 
 Array upload(const void* data, size_t count, Dtype dtype, const Shape& shape, Order order,

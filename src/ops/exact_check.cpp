@@ -47,11 +47,14 @@ constexpr std::array<SelfCheck, 8> checks{{
     {"matmul", [](const Array& a, const Array& b) { return matmul(a, b.T()); }},
 }};
 
-std::vector<std::byte> result_on(Device device, const SelfCheck& check) {
-  const Array result = check.run(hard_numbers(0, device), hard_numbers(1, device));
-  std::vector<std::byte> bytes(result.nbytes());
-  result.download(bytes);
-  return bytes;
+/// A row for each check, so that one read answers all.
+std::vector<float> results_on(Device device) {
+  const Array a = hard_numbers(0, device);
+  const Array b = hard_numbers(1, device);
+  std::vector<Array> rows;
+  for (const SelfCheck& check : checks)
+    rows.push_back(broadcast_to(astype(check.run(a, b), float32), a.shape()));
+  return stack(rows).to_vector<float>();
 }
 
 }  // namespace
@@ -64,12 +67,15 @@ void prove_exact(Device device) {
   }
   const std::unique_ptr<bool, void (*)(bool*)> guard(&is_proving,
                                                      [](bool* flag) { *flag = false; });
-  for (const SelfCheck& check : checks) {
-    if (result_on(device, check) == result_on(Device::host(), check)) continue;
+  const ExactScope exact;
+  const std::vector<float> found = results_on(device);
+  const std::vector<float> expected = results_on(Device::host());
+  for (size_t i = 0; i < found.size(); ++i) {
+    if (std::bit_cast<uint32_t>(found[i]) == std::bit_cast<uint32_t>(expected[i])) continue;
     throw DeviceError(
         text(R"(exact mode: "{}" failed its self-check in {}, so it cannot give the same )"
              "bits as other devices; use the host device",
-             device.info().name, check.name));
+             device.info().name, checks[i / (side * side)].name));
   }
   is_proven = true;
 }

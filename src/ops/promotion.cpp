@@ -110,7 +110,7 @@ graph::Edge input_edge(std::string_view operation, const Operand& operand, Dtype
   const Array* array = operand.array();
   if (array == nullptr) {
     check_fits(operation, operand.scalar(), dtype);
-    return {constant_node({}, operand.scalar(), dtype), stretch({}, shape)};
+    return {graph::constant_node({}, operand.scalar(), dtype), stretch({}, shape)};
   }
   if (array->dtype() == dtype) return {array->cell()->node(), stretch(array->layout(), shape)};
   const Array converted = as(*array, dtype);

@@ -7,6 +7,7 @@
 
 namespace wgt::ops {
 
+using graph::constant_node;
 using graph::NodeKind;
 using graph::NodePtr;
 
@@ -35,12 +36,6 @@ NodePtr make_node(NodeKind kind, Dtype dtype, const Shape& shape, Op op) {
   auto node = std::make_shared<graph::Node>(kind, dtype, shape);
   node->op = op;
   node->exact = is_exact();
-  return node;
-}
-
-NodePtr constant_node(const Shape& shape, const Scalar& value, Dtype dtype) {
-  auto node = std::make_shared<graph::Node>(NodeKind::constant, dtype, shape);
-  node->constant = encode_element(dtype, value);
   return node;
 }
 

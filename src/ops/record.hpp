@@ -23,8 +23,6 @@ Array reduce(Op op, const Array& x, const Dims& kept, const Dims& reduced);
 /// A node with no inputs yet, in this thread's mode.
 graph::NodePtr make_node(graph::NodeKind kind, Dtype dtype, const Shape& shape, Op op = Op::cast);
 
-graph::NodePtr constant_node(const Shape& shape, const Scalar& value, Dtype dtype);
-
 /// An array of the node's shape. An empty one never reaches a device.
 Array record(Device device, graph::NodePtr node);
 

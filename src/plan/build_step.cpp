@@ -51,7 +51,12 @@ class StepBuilder {
  private:
   Operand operand(int entry, const Layout& map) const {
     const Node& node = graph_.node(entry);
-    return {entry, node.dtype, padded_strides(map, group_.shape.size()), map.offset, node.size};
+    return {.slot = entry,
+            .dtype = node.dtype,
+            .strides = padded_strides(map, group_.shape.size()),
+            .offset = map.offset,
+            .size = node.size,
+            .is_padded = !node.is_foreign};
   }
 
   Operand table(int entry, const Layout& range) const {
@@ -147,9 +152,11 @@ Step build_step(const graph::Graph& graph, const Group& group) {
   return StepBuilder(graph, group).build();
 }
 
-Step copy_step(int from, int to, Dtype dtype, int64_t size) {
-  Step step{.shape = size, .roles = {Role::batch}, .output = {to, dtype, 1, 0, size}};
-  step.append_load({from, dtype, 1, 0, size});
+Step copy_step(const graph::Graph& graph, int from, int to) {
+  const Node& node = graph.node(from);
+  Step step{
+      .shape = node.size, .roles = {Role::batch}, .output = {to, node.dtype, 1, 0, node.size}};
+  step.append_load({from, node.dtype, 1, 0, node.size, 0, !node.is_foreign});
   move_as_bits(step);
   return step;
 }

@@ -8,7 +8,7 @@ namespace wgt::plan {
 /// The step that computes a group. Its slots are graph entries.
 Step build_step(const graph::Graph& graph, const Group& group);
 
-/// The step that copies all `size` elements of one slot to another.
-Step copy_step(int from, int to, Dtype dtype, int64_t size);
+/// The step that copies all elements of one entry to another.
+Step copy_step(const graph::Graph& graph, int from, int to);
 
 }  // namespace wgt::plan

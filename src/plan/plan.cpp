@@ -59,7 +59,7 @@ class Planner {
       slot_of_[update] = slot(base);
       plan_.slots[slot_of_[update]].keeper = update;
     } else if (!replaces_all(node)) {
-      append(copy_step(base, update, node.dtype, node.size));
+      append(copy_step(graph_, base, update));
     }
   }
 

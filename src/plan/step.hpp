@@ -27,6 +27,7 @@ struct Operand {
   int64_t size = 0;  ///< The elements in the whole buffer
   /// For a table, which computed positions index from `offset`: its length. Its strides are 0.
   int64_t table_length = 0;
+  bool is_padded = true;  ///< Whether the buffer has room for a whole last vector
 
   friend bool operator==(const Operand&, const Operand&) = default;
 };
