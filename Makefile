@@ -4,39 +4,57 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 SAMPLES ?= build/digits-samples.npy
 LABELS ?= build/digits-labels.npy
 VENV := $(CURDIR)/.venv/bin
-CXX_FILES = $(shell find include src python tools examples tests -name '*.[ch]pp')
+WEB_TOOLS := $(CURDIR)/.web-tools
+EMSCRIPTEN := PATH="$$PATH:$(WEB_TOOLS)/emscripten/bin" EM_BINARYEN_ROOT="$(WEB_TOOLS)/binaryen"
+NATIVE_FILES = $(shell find include src python tools examples tests -name '*.[ch]pp')
+WASM_FILES = $(wildcard js/core/*.[ch]pp)
+CXX_FILES = $(NATIVE_FILES) $(WASM_FILES)
+TIDY = xargs -n 1 -P $(JOBS) "$(VENV)/clang-tidy" --quiet
 
 # Without this, Mesa prints errors as it looks for a display.
 export XDG_RUNTIME_DIR ?= $(CURDIR)/build
 
-.PHONY: all demo test test-package lint format packages clean
+.PHONY: all web demo test test-web test-package lint format packages clean
 
 all: build/build.ninja
 	cmake --build build --parallel $(JOBS)
+
+# The npm package, in js/dist.
+web: build/wasm/build.ninja js/node_modules/installed
+	$(EMSCRIPTEN) cmake --build build/wasm --parallel $(JOBS)
+	npm --prefix js run --silent build
 
 demo: build/build.ninja $(if $(filter file,$(origin SAMPLES)),$(SAMPLES))
 	cmake --build build --parallel $(JOBS) --target digits
 	build/examples/digits "$(SAMPLES)" "$(LABELS)"
 
-test: all
+test: test-web
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure --no-tests=error
+
+# Dawn refuses Debian's software adapter, so it is offered a newer one.
+test-web: all web
+	VK_ADD_DRIVER_FILES="$(wildcard $(WEB_TOOLS)/lavapipe/share/vulkan/icd.d)" npm --prefix js test
 
 test-package: .venv/installed
 	scripts/test_package.sh
 
-lint: all
+lint: all web
 	@"$(VENV)/clang-format" --dry-run --Werror $(CXX_FILES)
 	"$(VENV)/ruff" format --check
 	"$(VENV)/ruff" check
 	"$(VENV)/mypy"
-	@printf '%s\n' $(filter %.cpp,$(CXX_FILES)) | xargs -n 1 -P $(JOBS) "$(VENV)/clang-tidy" -p build --quiet
+		npm --prefix js run --silent lint
+	@printf '%s\n' $(filter %.cpp,$(NATIVE_FILES)) | $(TIDY) -p build
+	@printf '%s\n' $(filter %.cpp,$(WASM_FILES)) | $(TIDY) -p build/wasm \
+	  $(addprefix --extra-arg=,$(shell $(EMSCRIPTEN) em++ --cflags))
 
-format: .venv/installed
+format: .venv/installed js/node_modules/installed
 	@"$(VENV)/clang-format" -i $(CXX_FILES)
 	"$(VENV)/ruff" format
+	npm --prefix js run --silent format
 
 clean:
-	rm -rf build .venv
+	rm -rf build .venv .web-tools js/dist js/node_modules
 
 packages:
 	@scripts/install_packages.sh
@@ -48,6 +66,17 @@ packages:
 
 build/build.ninja: | .venv/installed
 	cmake --preset dev -DPython_EXECUTABLE="$(VENV)/python"
+
+.web-tools/installed: scripts/install_web_tools.sh
+	$< "$(WEB_TOOLS)"
+	touch $@
+
+js/node_modules/installed: js/package-lock.json | packages
+	npm --prefix js ci --silent --no-audit --no-fund
+	touch $@
+
+build/wasm/build.ninja: | .web-tools/installed packages
+	$(EMSCRIPTEN) emcmake cmake --preset wasm
 
 build/digits-samples.npy: examples/export_digits.py | build/build.ninja
 	"$(VENV)/python" $< $@ build/digits-labels.npy

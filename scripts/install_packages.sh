@@ -4,6 +4,9 @@ set -eu
 
 packages="g++ git cmake ninja-build ccache pkg-config python3-dev python3-venv libcli11-dev
           libgtest-dev libzip-dev nlohmann-json3-dev libvulkan1 mesa-vulkan-drivers"
+for program in chromium npm; do
+  command -v $program >/dev/null || packages="$packages $program"
+done
 
 if ! command -v apt-get >/dev/null; then
   echo "Without apt-get, install your system's equivalents of these yourself: $packages" >&2

@@ -5,7 +5,8 @@ set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
 set(generator "${PROJECT_SOURCE_DIR}/cmake/generate_wgsl.cmake")
 add_custom_command(
   OUTPUT "${generated}/embedded_wgsl.cpp" "${generated}/portable_wgsl.inc"
-  COMMAND "${CMAKE_COMMAND}" "-DSOURCES=${wgsl_files}" "-DOUTPUT=${generated}" -P "${generator}"
+  COMMAND "${CMAKE_COMMAND}" "-DSOURCES=${wgsl_files}" "-DOUTPUT=${generated}"
+          "-DSTRIP_COMMENTS=${EMSCRIPTEN}" -P "${generator}"
   DEPENDS ${wgsl_files} "${generator}"
   VERBATIM)
 list(APPEND sources "${generated}/embedded_wgsl.cpp")
@@ -15,10 +16,11 @@ if(NOT WGTENSOR_ARCHIVES)
 endif()
 
 if(EMSCRIPTEN)
-  # In a browser the port is not webgpu.h, so whoever links this library supplies one.
+  # In a browser the port is not webgpu.h, but the one in js/core.
   list(FILTER sources EXCLUDE REGEX "/src/webgpu/")
   add_library(wgtensor STATIC ${sources})
   target_compile_options(wgtensor PUBLIC -fwasm-exceptions)
+  target_link_options(wgtensor PUBLIC -fwasm-exceptions)
 else()
   # A wheel has the core inside its one module.
   if(SKBUILD)
@@ -26,6 +28,7 @@ else()
   else()
     add_library(wgtensor SHARED ${sources})
   endif()
+  set_target_properties(wgtensor PROPERTIES POSITION_INDEPENDENT_CODE ON)
   include("${PROJECT_SOURCE_DIR}/cmake/wgpu_native.cmake")
   find_package(Threads REQUIRED)
   target_link_libraries(wgtensor PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
@@ -48,8 +51,7 @@ if(WGTENSOR_ARCHIVES)
 endif()
 
 add_library(wgtensor::wgtensor ALIAS wgtensor)
-set_target_properties(wgtensor PROPERTIES POSITION_INDEPENDENT_CODE ON
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set_target_properties(wgtensor PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_features(wgtensor PUBLIC cxx_std_20)
 target_include_directories(wgtensor
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"

@@ -33,18 +33,16 @@ bool is_broadcast(const Layout& layout) {
 }
 
 bool may_overlap(const Layout& layout) {
-  std::vector<std::pair<int64_t, int64_t>> axes;
+  Dims axes;
   for (int axis = 0; axis < layout.shape.size(); ++axis) {
     if (layout.shape[axis] == 0) return false;
-    if (layout.shape[axis] > 1) {
-      axes.emplace_back(std::abs(layout.strides[axis]), layout.shape[axis]);
-    }
+    if (layout.shape[axis] > 1) axes.push_back(axis);
   }
-  std::ranges::sort(axes);
+  const auto stride = [&](int64_t axis) { return std::abs(layout.strides[axis]); };
   int64_t reach = 0;
-  for (const auto& [stride, size] : axes) {
-    if (stride <= reach) return true;
-    reach += stride * (size - 1);
+  for (const int64_t axis : sorted_by(axes, stride)) {
+    if (stride(axis) <= reach) return true;
+    reach += stride(axis) * (layout.shape[axis] - 1);
   }
   return false;
 }

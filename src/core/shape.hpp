@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "wgtensor/axes.hpp"
@@ -39,5 +40,8 @@ int normalize_axis(std::string_view operation, int64_t axis, int rank);
 Dims normalize_axes(std::string_view operation, const Axes& axes, int rank);
 
 bool contains(const Dims& dims, int64_t value);
+
+/// In ascending order of their keys, and stably. The time is quadratic in the worst case.
+Dims sorted_by(Dims items, const std::function<int64_t(int64_t)>& key);
 
 }  // namespace wgt

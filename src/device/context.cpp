@@ -187,7 +187,9 @@ Edge Context::stored_in_order(const Array& x) {
   const auto locked = lock();
   Edge edge = edge_of(x);
   if (x.size() == 0) return {};
-  if (!is_row_major(edge.layout) || (!edge.node->is_stored() && x.size() < edge.node->size)) {
+  // Only a kernel is sure to be allowed to read a foreign buffer.
+  if (!is_row_major(edge.layout) || edge.node->is_foreign ||
+      (!edge.node->is_stored() && x.size() < edge.node->size)) {
     edge = {copy_of(std::move(edge)), {}};
   }
   evaluate_locked({&edge.node, 1});

@@ -5,8 +5,9 @@
 namespace wgt::estimation {
 namespace {
 
-/// A browser's clock may tick only ten times in a millisecond.
+// A browser's clock may tick only ten times in a millisecond, and its waits may take several.
 constexpr double least_streamed_seconds = 0.003;
+constexpr double enough_streamed_seconds = 0.02;
 constexpr int counted_trials = 2;
 
 }  // namespace
@@ -30,8 +31,11 @@ double Curve::seconds_for(double work) const {
 
 bool Stopwatch::advance() {
   const double elapsed = std::chrono::duration<double>(Clock::now() - start_).count();
-  // The first trial compiles and allocates.
-  if (started_ > 1 && is_streamed_ && counted_ == 0 && elapsed < least_streamed_seconds) {
+  // The first trial compiles and allocates. The second is mostly the wait.
+  if (started_ == 2 && is_streamed_) {
+    least_seconds_ = std::clamp(4 * elapsed, least_streamed_seconds, enough_streamed_seconds);
+  }
+  if (started_ > 1 && counted_ == 0 && elapsed < least_seconds_) {
     repeats_ *= 4;
   } else if (started_ > 1) {
     best_seconds_ =

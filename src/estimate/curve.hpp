@@ -49,6 +49,7 @@ class Stopwatch {
   int started_ = 0;
   int counted_ = 0;
   Clock::time_point start_;
+  double least_seconds_ = 0;  ///< For a trial to count
   double best_seconds_ = 0;
 };
 

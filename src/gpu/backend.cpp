@@ -63,16 +63,12 @@ class GpuBackend final : public graph::Backend {
     }
 
     for (const int entry : program.fused) graph[entry].node->was_fused = true;
-    // Storing a node frees its ancestors. In the graph's order, their turn has come by then.
-    std::vector<std::pair<int, int>> kept;
-    for (int slot = 0; slot < std::ssize(program.slots); ++slot) {
-      const auto [bytes, source, keeper] = program.slots[slot];
-      if (keeper == plan::no_entry) continue;
+    for (const auto& [entry, slot] : program.kept) {
+      const int source = program.slots[slot].source;
       if (source != plan::no_entry) fresh[slot] = std::move(graph[source].node->result);
-      kept.emplace_back(keeper, slot);
     }
-    std::ranges::sort(kept);
-    for (const auto& [entry, slot] : kept) graph[entry].node->store(std::move(fresh[slot]));
+    // Storing a node frees its ancestors. In the graph's order, their turn has come by then.
+    for (const auto& [entry, slot] : program.kept) graph[entry].node->store(std::move(fresh[slot]));
     batch_.submit_if_full();
   }
 

@@ -84,21 +84,21 @@ void Pool::take_back(PooledBuffer buffer) {
 }
 
 void Pool::drop_foreign() {
-  const std::scoped_lock lock(mutex_);
-  if (foreign_.empty()) return;
-  batch_.drop_bind_groups();
-  for (webgpu::Buffer* buffer : std::exchange(foreign_, {})) port_.destroy(buffer);
+  std::unique_lock lock(mutex_);
+  const std::vector<webgpu::Buffer*> buffers = std::exchange(foreign_, {});
+  lock.unlock();
+  if (!buffers.empty()) batch_.drop_bind_groups();
+  for (webgpu::Buffer* buffer : buffers) port_.destroy(buffer);
 }
 
 void Pool::trim_to(int64_t bytes) {
   batch_.drop_bind_groups();
   const std::scoped_lock lock(mutex_);
-  std::vector<PooledBuffer> all;
+  std::map<int64_t, PooledBuffer> oldest_first;
   for (const auto& [size, buffers] : std::exchange(free_, {})) {
-    all.insert(all.end(), buffers.begin(), buffers.end());
+    for (const PooledBuffer& buffer : buffers) oldest_first.emplace(buffer.freed_at, buffer);
   }
-  std::ranges::sort(all, {}, &PooledBuffer::freed_at);
-  for (const PooledBuffer& buffer : all) {
+  for (const auto& [freed_at, buffer] : oldest_first) {
     if (counters_.pooled_bytes > bytes) {
       port_.destroy(buffer.handle);
       counters_.pooled_bytes -= buffer.bytes;

@@ -57,6 +57,10 @@ Program Programs::build(const graph::Graph& graph) {
   }
   program.slots = std::move(plan.slots);
   program.fused = std::move(plan.fused);
+  for (int slot = 0; slot < std::ssize(program.slots); ++slot) {
+    const int keeper = program.slots[slot].keeper;
+    if (keeper != plan::no_entry) program.kept[keeper] = slot;
+  }
   mark_last_uses(program);
   return program;
 }

@@ -19,6 +19,7 @@ struct Program {
   std::vector<plan::Slot> slots;
   std::vector<Instruction> instructions;
   std::vector<int> fused;
+  std::map<int, int> kept;  ///< The slot of each entry that keeps one
 };
 
 /// Plans and compiles graphs, and remembers both.

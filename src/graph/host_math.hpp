@@ -8,7 +8,12 @@ namespace wgt::graph {
 using Reals = Arguments<double>;
 
 /// In double, some C libraries lose digits for the angles closest to a multiple of pi / 2.
+/// Emscripten's does not, and its long double is in software.
+#ifdef __EMSCRIPTEN__
+using Angle = double;
+#else
 using Angle = long double;
+#endif
 
 double floored_remainder(Reals x);
 double floored_quotient(Reals x);

@@ -30,9 +30,6 @@ Array io::read_npy(ByteSource& source, Device device) {
 }
 
 std::vector<std::string> io::npy_pieces(const Array& x) {
-  if (x.dtype() == bfloat16) {
-    throw DtypeError("save: .npy has no bfloat16; use .safetensors or astype(float32)");
-  }
   std::vector pieces{npy_preamble(x.dtype(), x.shape())};
   pieces.push_back(bytes_of(x));
   return pieces;

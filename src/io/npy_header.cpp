@@ -120,6 +120,9 @@ NpyHeader parse_npy_header(std::string_view dictionary) {
 }
 
 std::string npy_preamble(Dtype dtype, const Shape& shape) {
+  if (dtype == bfloat16) {
+    throw DtypeError("save: .npy has no bfloat16; use .safetensors or astype(float32)");
+  }
   constexpr int64_t fixed_bytes = npy_magic.size() + 4;
   std::string dictionary =
       text("{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }",

@@ -12,8 +12,7 @@ Dims axes_by_speed(const Step& step, const Operand& operand) {
   for (int axis = step.shape.size() - 1; axis >= 0; --axis) {
     if (step.shape[axis] > 1 && operand.strides[axis] != 0) axes.push_back(axis);
   }
-  std::ranges::stable_sort(axes, {}, [&](int64_t axis) { return std::abs(operand.strides[axis]); });
-  return axes;
+  return sorted_by(axes, [&](int64_t axis) { return std::abs(operand.strides[axis]); });
 }
 
 /// The largest input that the output's order would read across its grain.

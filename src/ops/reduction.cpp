@@ -38,9 +38,8 @@ class Reduction {
   Reduction(std::string_view operation, const Array& x, const Axes& axes, bool keepdims = true)
       : operation_(operation),
         x_(x),
-        reduced_(normalize_axes(operation, axes, x.ndim())),
+        reduced_(sorted_by(normalize_axes(operation, axes, x.ndim()), std::identity())),
         keepdims_(keepdims) {
-    std::ranges::sort(reduced_);
     for (int axis = 0; axis < x.ndim(); ++axis) {
       const bool is_reduced = contains(reduced_, axis);
       if (!is_reduced) kept_.push_back(axis);
@@ -54,9 +53,8 @@ class Reduction {
   /// The input with its reduced axes in the order of memory. Exact mode keeps the logical order.
   Array terms() const {
     if (is_exact()) return x_;
-    Dims by_stride = reduced_;
-    std::ranges::stable_sort(by_stride, {},
-                             [&](int64_t axis) { return -std::abs(x_.strides()[axis]); });
+    const Dims by_stride =
+        sorted_by(reduced_, [&](int64_t axis) { return -std::abs(x_.strides()[axis]); });
     Dims order = normalize_axes(operation_, all_axes, x_.ndim());
     for (int i = 0; i < reduced_.size(); ++i) order[reduced_[i]] = by_stride[i];
     return view(x_, select_axes(x_.layout(), order));

@@ -1,8 +1,5 @@
 #include "plan/build_step.hpp"
 
-#include <algorithm>
-#include <numeric>
-
 namespace wgt::plan {
 namespace {
 
@@ -35,10 +32,12 @@ class StepBuilder {
   }
 
   Step build() {
-    std::vector<int> order(group_.uses.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](int index) { return group_.uses[index].entry; });
-    for (const int index : order) value_of_use_[index] = append(group_.uses[index]);
+    Dims order;
+    for (int64_t index = 0; index < std::ssize(group_.uses); ++index) order.push_back(index);
+    for (const int64_t index :
+         sorted_by(order, [&](int64_t use) { return group_.uses[use].entry; })) {
+      value_of_use_[index] = append(group_.uses[index]);
+    }
     step_.keep_only(value_of_use_[0]);
     move_as_bits(step_);
 

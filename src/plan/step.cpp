@@ -113,14 +113,11 @@ void Step::simplify(const Operand& lead) {
   for (int axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis] > 1) order.push_back(axis);
   }
-  std::ranges::stable_sort(order, {}, [&](int64_t axis) {
+  order = sorted_by(order, [&](int64_t axis) {
     const int64_t stride = std::abs(lead.strides[axis]);
-    return std::pair(roles[axis], roles[axis] == Role::inner ? 0
-                                  : stride == 0              ? INT64_MIN
-                                                             : -stride);
+    return roles[axis] == Role::inner ? 0 : stride == 0 ? INT64_MIN : -stride;
   });
-  select(order);
-
+  select(sorted_by(order, [&](int64_t axis) { return static_cast<int64_t>(roles[axis]); }));
   Dims kept;
   for (int axis = 0; axis < shape.size(); ++axis) {
     const int next = axis + 1;

@@ -1,0 +1,72 @@
+#include "estimate/calibration.hpp"
+#include "functions.hpp"
+#include "ops/exact_check.hpp"
+#include "port.hpp"
+
+namespace wgt::js {
+namespace {
+
+/// `limits` are in the order of `Limits`.
+void open_gpu(const std::string& name, const Dims& limits) {
+  set_adapter(
+      DeviceInfo{.name = name,
+                 .backend = "WebGPU",
+                 .limits = {limits[0], limits[1], limits[2], limits[3], limits[4], limits[5]}},
+      {});
+  set_default_device(Device::open("gpu", LimitsMode::adapter));
+}
+
+void open_host(const std::string& reason) {
+  set_adapter({}, reason);
+  set_default_device(Device::host());
+}
+
+void write_counters(Writer& result, Device device) {
+  const Counters counters = device.counters();
+  result.write_list(counters.live_bytes, counters.pooled_bytes, counters.peak_bytes,
+                    counters.dispatches, counters.submits, counters.compiles, counters.plans);
+}
+
+std::optional<estimation::Calibration> calibration;
+
+/// Gives nothing until the calibration is over.
+void advance_estimate(Writer& result) {
+  if (calibration->advance()) {  // NOLINT(bugprone-unchecked-optional-access)
+    result.write(std::nullopt);
+    return;
+  }
+  const Estimate times =
+      std::exchange(calibration, {})->result();  // NOLINT(bugprone-unchecked-optional-access)
+  result.write_list(times.host, times.gpu, times.gpu_with_transfers);
+}
+
+/// Returns the mode that it replaces.
+bool set_exact(bool exact) {
+  static std::optional<ExactScope> scope;
+  const bool outer = is_exact();
+  scope.emplace(exact);
+  return outer;
+}
+
+}  // namespace
+
+void define_devices() {
+  define("open_gpu", open_gpu);
+  define("open_host", open_host);
+  define("counters", write_counters);
+  define(
+      "set_memory_budget", +[](int64_t bytes, Device device) { device.set_memory_budget(bytes); });
+  define("release_caches", +[](Device device) { device.release_caches(); });
+  define("evaluate", +[](const std::vector<Array>& arrays) { eval(arrays); });
+  define("submit", +[](Device device) { device.poll(); });
+  define(
+      "begin_estimate", +[](std::string_view operation, const Shape& shape, Dtype dtype) {
+        calibration.emplace(operation, shape, dtype, default_device());
+      });
+  define("advance_estimate", advance_estimate);
+  define("prove_exact", ops::prove_exact);
+  define("set_exact", set_exact);
+  define("is_exact", is_exact);
+}
+
+}  // namespace wgt::js

@@ -1,0 +1,75 @@
+import type { Core } from "./core.js";
+import type { Executor } from "./executor.js";
+
+const decoder = new TextDecoder();
+
+/** What core/port.cpp calls. None of it may throw. */
+function portImports(core: Core, executor: Executor): WebAssembly.ModuleImports {
+  const memory = (): ArrayBuffer => core.exports.memory.buffer;
+  return {
+    createBuffer: executor.createBuffer.bind(executor),
+    destroyBuffer: executor.destroyBuffer.bind(executor),
+    destroyPipeline: executor.destroyPipeline.bind(executor),
+    destroyBindGroup: executor.destroyBindGroup.bind(executor),
+    createPipeline(id: number, wgsl: number, length: number, inputs: number) {
+      executor.createPipeline(id, decoder.decode(core.bytesAt(wgsl, length)), inputs);
+    },
+    createBindGroup(id: number, ranges: number, count: number) {
+      executor.createBindGroup(id, new Float64Array(memory(), ranges, 3 * count).slice());
+    },
+    submit(dispatches: number, count: number, parameters: number, bytes: number) {
+      executor.submit(
+        new Uint32Array(memory(), dispatches, 5 * count).slice(),
+        core.bytesAt(parameters, bytes),
+      );
+    },
+    write(id: number, source: number, bytes: number) {
+      executor.write(id, core.bytesAt(source, bytes));
+    },
+    read(id: number, offset: number, destination: number, bytes: number, done: number) {
+      const receive = (part: Uint8Array, at: number): void => {
+        core.bytesAt(destination, bytes).set(part, at);
+      };
+      executor.read(id, offset, bytes, receive, (succeeded) => {
+        if (!core.isClosed) core.exports.finishRead(done, succeeded);
+      });
+    },
+  };
+}
+
+/** What the C library calls: there is a clock, but no environment and no file. */
+function systemImports(core: Core): WebAssembly.ModuleImports {
+  const view = (): DataView => new DataView(core.exports.memory.buffer);
+  return {
+    clock_time_get(_clock: number, _precision: bigint, result: number) {
+      view().setBigUint64(result, BigInt(Math.round(performance.now() * 1e6)), true);
+      return 0;
+    },
+    environ_sizes_get(count: number, bytes: number) {
+      view().setUint32(count, 0);
+      view().setUint32(bytes, 0);
+      return 0;
+    },
+  };
+}
+
+/** Whatever else the module imports fails, as a system call does that is not supported. */
+function orUnsupported(given: WebAssembly.ModuleImports): WebAssembly.ModuleImports {
+  const notSupported = 52;
+  return new Proxy(given, { get: (known, name: string) => known[name] ?? (() => notSupported) });
+}
+
+export function importsFor(core: Core, wireMoved: () => void): WebAssembly.Imports {
+  function readFile(offset: number, destination: number, bytes: number): void {
+    core.bytesAt(destination, bytes).set(core.offeredFile?.subarray(offset, offset + bytes) ?? []);
+  }
+  return {
+    wgtensor: orUnsupported({
+      ...(core.executor && portImports(core, core.executor)),
+      readFile,
+      wireMoved,
+    }),
+    wasi_snapshot_preview1: orUnsupported(systemImports(core)),
+    env: orUnsupported({}),
+  };
+}
