@@ -14,7 +14,7 @@ TIDY = xargs -n 1 -P $(JOBS) "$(VENV)/clang-tidy" --quiet
 # Without this, Mesa prints errors as it looks for a display.
 export XDG_RUNTIME_DIR ?= $(CURDIR)/build
 
-.PHONY: all web demo test test-web test-package lint format packages clean
+.PHONY: all web demo web-demo web-bench test test-web test-package lint format packages clean
 
 all: build/build.ninja
 	cmake --build build --parallel $(JOBS)
@@ -28,11 +28,17 @@ demo: build/build.ninja $(if $(filter file,$(origin SAMPLES)),$(SAMPLES))
 	cmake --build build --parallel $(JOBS) --target digits
 	build/examples/digits "$(SAMPLES)" "$(LABELS)"
 
+web-demo: web build/digits-samples.npy
+	npm --prefix js run --silent demo
+
+web-bench: web
+	node js/tools/bench.js
+
 test: test-web
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure --no-tests=error
 
 # Dawn refuses Debian's software adapter, so it is offered a newer one.
-test-web: all web
+test-web: all web build/digits-samples.npy
 	VK_ADD_DRIVER_FILES="$(wildcard $(WEB_TOOLS)/lavapipe/share/vulkan/icd.d)" npm --prefix js test
 
 test-package: .venv/installed

@@ -190,14 +190,14 @@ export class Executor {
     blocker: (() => Promise<unknown> | undefined) | undefined,
     use: (bytes: Uint8Array) => void,
   ): void {
-    let copy: Uint8Array | undefined;
+    let bytes = source;
     const run = (): void => {
-      this.heldBytes -= copy?.length ?? 0;
-      use(copy ?? source);
+      if (bytes !== source) this.heldBytes -= bytes.length;
+      use(bytes);
     };
     if (this.timeline.run({ blocker, run }) || this.failure) return;
-    copy = new Uint8Array(source);
-    this.heldBytes += copy.length;
+    bytes = new Uint8Array(source);
+    this.heldBytes += bytes.length;
     if (this.heldBytes > maxHeldBytes) this.timeline.drain();
   }
 

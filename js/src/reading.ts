@@ -36,7 +36,7 @@ export async function toBytes(x: Tensor): Promise<Uint8Array<ArrayBuffer>> {
     if (executor && x.device === "gpu") {
       executor.read(place, offset, bytes, result.set.bind(result), (succeeded) => {
         if (succeeded) resolve(result);
-        else reject(executor.failure as Error);
+        else reject(executor.failure ?? new Error("the read failed"));
       });
     } else {
       result.set(core.bytesAt(place + offset, bytes));

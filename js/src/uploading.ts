@@ -53,7 +53,7 @@ function fromElements(elements: Elements, shape: Dims, { dtype, device }: Placem
 }
 
 function wideIntegers(items: unknown[]): BigInt64Array | BigUint64Array {
-  const integers = items.map((item) => BigInt(item as bigint));
+  const integers = items.map((item) => BigInt(item as bigint | number | boolean));
   if (integers.every((item) => BigInt.asIntN(64, item) === item))
     return BigInt64Array.from(integers);
   if (integers.every((item) => BigInt.asUintN(64, item) === item))

@@ -52,6 +52,7 @@ std::string cast_real(Dtype from, Dtype to, const std::string& value) {
   if (!is_floating(from) && !is_floating(to)) return cast_integer(from, to, value);
   const bool would_round_twice = to == bfloat16 && (from == int32 || from == uint32);
   if (is_wide(from) || is_wide(to) || would_round_twice) return cast_in_software(from, to, value);
+  if (is_floating(to) && from == uint32) return narrow(to, text("f32_from_u32({})", value));
   if (is_floating(to)) return narrow(to, text("f32({})", value));
   std::string word = text("saturate_to_{}({})", register_type(to), value);
   if (itemsize(to) == 4) return word;

@@ -11,7 +11,12 @@
 namespace wgt::kernels {
 namespace {
 
-using Declarations = std::map<std::string, std::string, std::less<>>;
+struct Declaration {
+  std::string code;
+  bool is_twin = false;  ///< Then `code` is that of its original, and is changed when it is linked
+};
+
+using Declarations = std::map<std::string, Declaration, std::less<>>;
 
 constexpr std::array library_files{"portable", "float",   "elementary", "double",
                                    "exact",    "integer", "storage",    "cast"};
@@ -46,21 +51,15 @@ Declarations read_library() {
     for (const std::string& line : lines_of(embedded_wgsl(file))) {
       if (line.starts_with("//")) continue;
       if (std::isalpha(static_cast<unsigned char>(line[0])) != 0) {
-        current = &declarations[std::string(words_of(line)[1])];
+        current = &declarations[std::string(words_of(line)[1])].code;
       }
       if (current != nullptr) *current += line;
     }
   }
-  // All twins are named before any is written, since they call each other.
-  std::vector<std::string> originals;
-  for (const auto& [name, code] : declarations) {
-    if (takes_or_gives_floats(code) && !declarations.contains(twin_name(name))) {
-      originals.push_back(name);
+  for (const auto& [name, declaration] : declarations) {
+    if (!declaration.is_twin && takes_or_gives_floats(declaration.code)) {
+      declarations.try_emplace(twin_name(name), Declaration{declaration.code, true});
     }
-  }
-  for (const std::string& name : originals) declarations[twin_name(name)];
-  for (const std::string& name : originals) {
-    declarations[twin_name(name)] = to_float64(declarations[name], declarations);
   }
   return declarations;
 }
@@ -79,7 +78,9 @@ void link_library(std::string& source) {
     scanned = source.size();
     for (const std::string_view word : words_of(unscanned)) {
       const auto found = library().find(word);
-      if (found != library().end() && linked.insert(found->first).second) source += found->second;
+      if (found == library().end() || !linked.insert(found->first).second) continue;
+      const auto& [code, is_twin] = found->second;
+      source += is_twin ? in_float64(code) : code;
     }
   }
 }

@@ -112,8 +112,7 @@ class Lowering {
 
   /// Whether to take the rows in two halves, so that their subtotals fit one binding.
   bool has_too_many_subtotals(const Step& first) const {
-    const int64_t rows =
-        first.count(Role::batch) * first.count(Role::row) * first.count(Role::column);
+    const int64_t rows = first.outer_count();
     const int64_t bytes = rows * first.parts() * itemsize(first.values.back().dtype);
     const auto halvings = static_cast<size_t>(bytes / geometry_.binding_bytes);
     return rows > 1 && bytes > geometry_.binding_bytes && halvings < max_windows;

@@ -23,6 +23,10 @@ constexpr int64_t least_span = 128;
 /// leaves a shader's loops.
 constexpr int64_t longest_span = 16384;
 
+// Up to these, a product is over in about the time that any launch takes.
+constexpr int64_t small_terms = 1 << 22;
+constexpr int64_t small_inner = 256;
+
 /// The inner positions that workgroup memory holds at once.
 constexpr int64_t depth = 16;
 
@@ -103,28 +107,53 @@ std::string arithmetic(const Step& step) {
          text("fn round_to_dtype(x: f32) -> f32 {\n  return {};\n}\n\n", narrow(dtype, "x"));
 }
 
+bool is_small(const Step& step) {
+  return element_count(step.shape) <= small_terms && step.count(Role::inner) <= small_inner &&
+         !sums_in_tree(step);
+}
+
+/// Starts a kernel with its arithmetic, `fetch_N` and `factor_N` for each side, `fetch` and
+/// `store`.
+KernelWriter start_kernel(const Step& step, const Geometry& geometry, int width) {
+  KernelWriter writer(
+      step, geometry,
+      {{Role::batch, 1}, {Role::row, width}, {Role::column, width}, {Role::inner, width}});
+  writer.code(arithmetic(step));
+  for (const int side : {0, 1}) {
+    const int factor = product_of(step).arguments[side];
+    writer.code(value_function(text("factor_{}", side), step, factor));
+    writer.write_fetch(text("fetch_{}", side), side_roles[side], Role::inner, factor, false);
+  }
+  writer.write_fetch("fetch", Role::row, Role::column, step.result(), false);
+  writer.write_store(Role::row, Role::column);
+  return writer;
+}
+
+Launch launch_small(const Step& step, const Geometry& geometry) {
+  constexpr int64_t threads = 64;
+  KernelWriter writer = start_kernel(step, geometry, 1);
+  writer.count("threads", threads);
+  return std::move(writer).finish({"matmul_small"}, ceil_div(step.outer_count(), threads));
+}
+
 }  // namespace
 
 int64_t matmul_span(const Step& step) {
   const int64_t inner = step.count(Role::inner);
-  const int64_t results =
-      step.count(Role::batch) * step.count(Role::row) * step.count(Role::column);
-  if (results >= enough_results || inner < 2 * least_span) return longest_span;
+  const int64_t results = step.outer_count();
+  if (results >= enough_results || inner < 2 * least_span || is_small(step)) return longest_span;
   return power_of_two_for(inner / (4 * enough_results / results), least_span, longest_span);
 }
 
 Launch launch_matmul(const Step& step, const Geometry& geometry) {
+  if (step.part_length == 0 && is_small(step)) return launch_small(step, geometry);
   const int64_t room = geometry.shared_bytes / std::max(itemsize(product_of(step).dtype), 4);
   const MatmulTile tile = choose_tile(step, room);
   const int64_t threads = tile.lanes[0] * tile.lanes[1];
   const int64_t inner = step.count(Role::inner);
   const int64_t padding = tile.panel_numbers(2) <= room ? 2 : 0;
 
-  KernelWriter writer(step, geometry,
-                      {{Role::batch, 1},
-                       {Role::row, vector_width},
-                       {Role::column, vector_width},
-                       {Role::inner, vector_width}});
+  KernelWriter writer = start_kernel(step, geometry, vector_width);
   writer.flag("is_ragged", inner % depth != 0);
   writer.count("depth", depth);
   writer.count("padding", padding);
@@ -134,20 +163,14 @@ Launch launch_matmul(const Step& step, const Geometry& geometry) {
   writer.parameter("parts", step.parts());
   writer.parameter("part_length", step.part_length > 0 ? step.part_length : inner);
   writer.parameter("part_stride", step.part_stride);
-  writer.code(arithmetic(step));
   for (const int side : {0, 1}) {
-    const int factor = product_of(step).arguments[side];
     const int64_t panel_blocks = tile.quads(side) * depth / vector_width;
     writer.count(text("lanes_{}", side), tile.lanes[side]);
     writer.count(text("blocks_{}", side), tile.blocks[side]);
     writer.count(text("loads_{}", side), ceil_div(panel_blocks, threads));
     writer.flag(text("moves_evenly_{}", side), panel_blocks % threads == 0);
     writer.flag(text("is_inner_fast_{}", side), is_inner_fast(step, side));
-    writer.code(value_function(text("factor_{}", side), step, factor));
-    writer.write_fetch(text("fetch_{}", side), side_roles[side], Role::inner, factor, false);
   }
-  writer.write_fetch("fetch", Role::row, Role::column, step.result(), false);
-  writer.write_store(Role::row, Role::column);
   return std::move(writer).finish({"matmul", sums_in_tree(step) ? "matmul_tree" : "matmul_running"},
                                   tile.tiles(step));
 }

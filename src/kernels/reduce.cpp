@@ -8,6 +8,9 @@ namespace {
 /// Each level of the tree in workgroup memory joins this many neighbours.
 constexpr int64_t radix = 8;
 
+/// In a small step, one thread walks a row of up to this length.
+constexpr int64_t longest_short_row = 32;
+
 /// The subtotals that each thread leaves in workgroup memory.
 int64_t runs_of(const RowTile& tile) { return tile.is_along ? tile.chunks : tile.width; }
 
@@ -27,6 +30,31 @@ bool is_costly(const Step& step) {
     if (value.kind == plan::ValueKind::apply) cost += cost_of(value.op, value.dtype, value.exact);
   }
   return cost > 15;
+}
+
+/// Whether it is over in about the time that any launch takes, and has rows that one team holds.
+/// Then the time to compile matters more, and that grows with the accesses in a shader's text.
+bool is_small(const Step& step) {
+  return element_count(step.shape) <= 1 << 17 &&
+         step.count(Role::inner) <= usual_threads * 2 * vector_width && total_bytes(step) <= 8;
+}
+
+/// With the fewest elements for each thread.
+RowTile small_tile(int64_t length) {
+  const int64_t padded = power_of_two_for(length, 1, INT32_MAX);
+  RowTile tile{.lanes = std::min(padded, usual_threads)};
+  tile.width = padded < usual_threads * vector_width ? 1 : vector_width;
+  tile.chunks = padded / tile.lanes / tile.width;
+  return tile;
+}
+
+Launch launch_short_rows(const Step& step, const Geometry& geometry) {
+  const RowTile tile{.threads = 64, .width = 1};
+  KernelWriter writer = start_row_kernel(step, geometry, tile);
+  writer.flag("stores_rows", step.varies(step.output, Role::inner));
+  writer.count("stages", std::ssize(step.totals()));
+  writer.count("heights", std::bit_width(static_cast<uint64_t>(longest_short_row)));
+  return std::move(writer).finish({"reduce_small"}, ceil_div(step.count(Role::batch), tile.rows()));
 }
 
 RowTile tile_along(const Step& step, int64_t length, const Geometry& geometry) {
@@ -51,6 +79,7 @@ RowTile tile_along(const Step& step, int64_t length, const Geometry& geometry) {
 /// A tile that holds whole rows, or whole parts of them. One along the rows always does.
 RowTile choose_tile(const Step& step, const Geometry& geometry) {
   const int64_t length = step.part_length > 0 ? step.part_length : step.count(Role::inner);
+  if (step.part_length == 0 && is_small(step)) return small_tile(length);
   const RowTile across = tile_across(step, length);
   const bool goes_across = !reduces_along_rows(step) && across.span() >= length;
   return goes_across ? across : tile_along(step, length, geometry);
@@ -68,6 +97,7 @@ std::string tree(int stage, int64_t first, int64_t count) {
 
 int64_t reduction_span(const Step& step, const Geometry& geometry) {
   const int64_t length = step.count(Role::inner);
+  if (is_small(step)) return small_tile(length).span();
   const bool goes_across = !reduces_along_rows(step) && !step.is_resident();
   return (goes_across ? tile_across(step, length) : tile_along(step, length, geometry)).span();
 }
@@ -83,6 +113,9 @@ int64_t longest_resident_row(const Geometry& geometry) {
 }
 
 Launch launch_reduction(const Step& step, const Geometry& geometry) {
+  if (step.part_length == 0 && is_small(step) && step.count(Role::inner) <= longest_short_row) {
+    return launch_short_rows(step, geometry);
+  }
   const RowTile tile = choose_tile(step, geometry);
   int64_t top_length = tile.lanes * (tile.is_along ? tile.chunks : 1);
   int levels = 0;

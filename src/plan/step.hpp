@@ -70,6 +70,8 @@ struct Step {
 
   Dims axes(Role role) const;
   int64_t count(Role role) const;
+  /// The positions of all axes that are not reduced.
+  int64_t outer_count() const { return element_count(shape) / count(Role::inner); }
   int64_t parts() const { return part_length == 0 ? 1 : ceil_div(count(Role::inner), part_length); }
 
   bool varies(const Operand& operand, Role role) const;

@@ -109,3 +109,8 @@ fn real_to_integer(x: Real, deepest: vec2u, highest: vec2u) -> vec2u {
 fn is_nonzero_f64(x: vec2u) -> bool {
   return (x.x | (x.y << 1u)) != 0u;
 }
+
+// Not `f32(x)`, which SwiftShader rounds twice from 2^31 on. Both parts here are exact.
+fn f32_from_u32(x: u32) -> f32 {
+  return add(f32(x & 0xffff0000u), f32(x & 0xffffu));
+}

@@ -46,10 +46,9 @@ fn accumulate_carefully(buffer: u32, lane: vec2u, step: u32) {
     let left = left_quad(buffer, k, lane, 0u);
     let right = right_quad(buffer, k, lane, 0u);
     var products: Sums;
-    for (var i = 0u; i < 4; i++) {  // unroll
-      for (var j = 0u; j < 4; j++) {  // unroll
-        products[i][j] = careful_multiply(left[i], right[j]);
-      }
+    // Written out, this takes SwiftShader minutes to compile.
+    for (var i = 0u; i < 16u; i++) {
+      products[i / 4u][i % 4u] = careful_multiply(left[i / 4u], right[i % 4u]);
     }
     push(products, 0u, step * depth + k);
   }
