@@ -1,0 +1,23 @@
+import { init } from "wgtensor";
+
+import { showAdapter } from "./adapter.js";
+import { startBenchmarkPanel } from "./benchmark/panel.js";
+import { startDigitsPanel } from "./digits/panel.js";
+import { byId, setText } from "./dom.js";
+import { showError } from "./notices.js";
+import { setUpTabs } from "./tabs.js";
+
+setUpTabs(byId("tabs", HTMLElement));
+
+init().then(
+  (runtime) => {
+    showAdapter(runtime);
+    startBenchmarkPanel(runtime);
+    startDigitsPanel().catch(showError);
+  },
+  (error: unknown) => {
+    setText("adapter-name", "No device");
+    setText("adapter-details", "wgtensor did not start");
+    showError(error);
+  },
+);
