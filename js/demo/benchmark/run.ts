@@ -23,7 +23,7 @@ export interface Row {
 export function rowsOfSize(size: number): Row[] {
   const trials: Trial[] = casesOfSize(size).map((one) => ({
     name: one.name,
-    detail: one.shapes[0].join(" × "),
+    detail: `[${one.shapes[0].join(", ")}]`,
     measure: (library) => timeCase(library, one),
   }));
   trials.push({

@@ -1,45 +1,44 @@
-// Makes a drawing look like the data set. Its digits were scaled to fill the height of a 32 by 32
-// bitmap, all with about the same width and amount of ink, and then reduced to 8 by 8.
+// Makes a drawing look like the data set. Its digits fill the height of a 32 by 32 bitmap, all with
+// about the same width and amount of ink, and are then reduced to 8 by 8.
 
 import * as wgt from "wgtensor";
 
-import { pathThrough, type Stroke } from "./pad.js";
+import {
+  centreOf,
+  extentOf,
+  lengthOf,
+  pathThrough,
+  slantOf,
+  type Stroke,
+  transformed,
+} from "./strokes.js";
 
 export const imageSide = 8;
 const blockSide = 4;
 const bitmapSide = imageSide * blockSide;
 const digitWidth = 21;
 const inkArea = 313;
-const [thinnestPen, thickestPen] = [4, 9];
+const [thinnestPen, thickestPen] = [5, 9];
 /** How far a narrow drawing is widened. More would turn the wobble of a 1 into a curve. */
-const maxStretch = 1.5;
+const maxStretch = 1.25;
+/** The share of the slant that is taken out. The rest belongs to shapes such as 7. */
+const straightening = 0.5;
 
-function extent(values: number[]): { middle: number; size: number } {
-  const low = values.reduce((a, b) => Math.min(a, b));
-  const high = values.reduce((a, b) => Math.max(a, b));
-  return { middle: (low + high) / 2, size: Math.max(high - low, Number.EPSILON) };
+function straighten(strokes: Stroke[]): Stroke[] {
+  const shear = straightening * slantOf(strokes);
+  return transformed(strokes, ({ x, y }) => ({ x: x - shear * y, y }));
 }
 
-/** Centres strokes in the bitmap, with room for the pen's width. */
+/** Scales and centres strokes in the bitmap, with room for the pen's width. */
 function fit(strokes: Stroke[], pen: number): Stroke[] {
-  const across = extent(strokes.flat().map(({ x }) => x));
-  const down = extent(strokes.flat().map(({ y }) => y));
-  const yScale = (bitmapSide - pen) / down.size;
+  const [across, down] = [extentOf(strokes, "x"), extentOf(strokes, "y")];
+  const yScale = (bitmapSide - pen) / (down.size || 1);
   const xScale = Math.min((digitWidth - pen) / across.size, maxStretch * yScale);
-  return strokes.map((stroke) =>
-    stroke.map(({ x, y }) => ({
-      x: bitmapSide / 2 + (x - across.middle) * xScale,
-      y: bitmapSide / 2 + (y - down.middle) * yScale,
-    })),
-  );
-}
-
-function lengthOf(strokes: Stroke[]): number {
-  return strokes
-    .flatMap((stroke) =>
-      stroke.slice(1).map(({ x, y }, i) => Math.hypot(x - stroke[i].x, y - stroke[i].y)),
-    )
-    .reduce((sum, length) => sum + length, 0);
+  const centre = centreOf(strokes);
+  return transformed(strokes, ({ x, y }) => ({
+    x: bitmapSide / 2 + (x - centre.x) * xScale,
+    y: bitmapSide / 2 + (y - down.middle) * yScale,
+  }));
 }
 
 function redraw(strokes: Stroke[]): ImageData {
@@ -56,7 +55,8 @@ function redraw(strokes: Stroke[]): ImageData {
 /** The 8 by 8 image of at least one stroke, from 0 for paper to 1 for ink. */
 export function imageOf(strokes: Stroke[]): wgt.Tensor {
   return wgt.scope(() => {
-    const alpha = wgt.asarray(redraw(strokes), { dtype: "float32" }).at("...", 3).divide(255);
+    const bitmap = wgt.asarray(redraw(straighten(strokes)), { dtype: "float32" });
+    const alpha = bitmap.at("...", 3).divide(255);
     return alpha.reshape([imageSide, blockSide, imageSide, blockSide]).mean([1, 3]);
   });
 }

@@ -3,7 +3,7 @@ import { percent } from "../text.js";
 
 const [lowestLoss, highestLoss] = [0.01, 3];
 const lossTicks = [0.01, 0.03, 0.1, 0.3, 1, 3];
-const stepsPerTick = 50;
+const stepsPerTick = 25;
 
 /** From 0 at the top to 1 at the bottom, on a logarithmic scale. */
 function depthOf(loss: number): number {

@@ -1,17 +1,5 @@
 import { svg } from "../dom.js";
-
-export interface Point {
-  x: number;
-  y: number;
-}
-
-export type Stroke = Point[];
-
-/** SVG path data. Each stroke repeats its first point, so that a lone one shows as a dot. */
-export function pathThrough(strokes: Stroke[]): string {
-  const pair = ({ x, y }: Point): string => `${String(x)},${String(y)}`;
-  return strokes.map((stroke) => `M${[stroke[0], ...stroke].map(pair).join(" ")}`).join("");
-}
+import { pathThrough, type Stroke } from "./strokes.js";
 
 /** A square to draw in with a mouse, a pen or a finger. */
 export class Pad {

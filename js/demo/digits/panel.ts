@@ -8,10 +8,11 @@ import { imageOf } from "./bitmap.js";
 import { Classifier, split } from "./classifier.js";
 import { loadDigits } from "./dataset.js";
 import { startLossCurve } from "./loss_curve.js";
-import { Pad, type Stroke } from "./pad.js";
+import { Pad } from "./pad.js";
 import { type Prediction, showPrediction } from "./prediction.js";
+import type { Stroke } from "./strokes.js";
 
-const steps = 200;
+const steps = 100;
 const stepsPerScore = 10;
 
 async function predict(classifier: Classifier, strokes: Stroke[]): Promise<Prediction | undefined> {
