@@ -15,9 +15,11 @@ RUN_ON(Matmul, Target::gpu, Target::default_limits, Target::tiny_limits);
 
 TEST_P(Matmul, EveryTileAndSplit) {
   for (const Sizes sizes : {Sizes{9, 1, 9},
-                            {2, 33, 300},
-                            {300, 17, 3},
+                            {1, 200, 70},
+                            {2, 333, 300},
+                            {300, 257, 3},
                             {65, 48, 67},
+                            {65, 304, 67},
                             {12, 2051, 20},
                             {1000, 19, 1000},
                             {1900, 16, 1901}}) {
@@ -41,7 +43,7 @@ TEST_P(Matmul, TransposedSlicedAndBroadcastFactors) {
 using DoubleMatmul = OnGpu;
 
 TEST_F(DoubleMatmul, EveryTileAndSplit) {
-  for (const Sizes sizes : {Sizes{65, 48, 67}, {12, 2051, 20}, {1300, 3, 1301}}) {
+  for (const Sizes sizes : {Sizes{65, 48, 67}, {65, 304, 67}, {12, 2051, 20}, {1300, 3, 1301}}) {
     const auto program = [&] {
       return matmul(noise({sizes.rows, sizes.inner}, float64, 1),
                     noise({sizes.inner, sizes.columns}, float64, 2));

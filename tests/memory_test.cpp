@@ -21,6 +21,20 @@ class Memory : public OnGpu {
   int64_t start_ = 0;
 };
 
+TEST(Budget, RefusesWhatWouldPassItAndLosesNothing) {
+  const Device device = AlteredPort::open(new AlteredPort);
+  device.set_memory_budget(3 * mebibyte);
+  const Array x = noise(mebibyte / 2, float32, 0, device);
+  const std::vector<std::byte> before = bytes_of(x);
+  const Array doubled = x * 2;
+  EXPECT_ERROR(MemoryError, eval(doubled), "budget of 3145728", "2097152 more");
+  EXPECT_EQ(bytes_of(x), before);
+  EXPECT_ERROR(ValueError, device.set_memory_budget(0), "set_memory_budget");
+  device.set_memory_budget(4 * mebibyte);
+  eval(doubled);
+  EXPECT_EQ(device.counters().live_bytes, 4 * mebibyte);
+}
+
 TEST_F(Memory, ALoopThatNeverReadsStaysFlat) {
   Array x = stored(zeros(1024));
   for (int i = 0; i < 100000; ++i) x = x + 1;

@@ -54,7 +54,7 @@ using Tiles = OnTarget;
 RUN_ON(Tiles, Target::gpu, Target::default_limits, Target::tiny_limits);
 
 TEST_P(Tiles, SumsOfEveryLengthMatchTheHostBitForBit) {
-  for (const int64_t length : {1, 3, 31, 256, 257, 8191, 8193, 70001}) {
+  for (const int64_t length : {1, 3, 31, 32, 33, 256, 257, 2047, 8191, 8193, 70001}) {
     for (const int axis : {0, 1}) {
       const int64_t rows = length < 1000 ? 203 : 9;
       const Shape shape = axis == 0 ? Shape{length, rows} : Shape{rows, length};
@@ -65,8 +65,14 @@ TEST_P(Tiles, SumsOfEveryLengthMatchTheHostBitForBit) {
 }
 
 TEST_P(Tiles, SoftmaxOnEitherSideOfWhatRegistersHold) {
-  for (const Shape& shape :
-       {Shape{300, 10}, {128, 197}, {129, 128}, {5, 8192}, {3, 8193}, {2, 32769}}) {
+  for (const Shape& shape : {Shape{300, 10},
+                             {14000, 10},
+                             {700, 197},
+                             {128, 197},
+                             {129, 128},
+                             {5, 8192},
+                             {3, 8193},
+                             {2, 32769}}) {
     for (const int axis : {0, 1}) {
       EXPECT_TRUE(agrees_with_host([&] { return softmax(noise(shape) * 8, axis); }, 1e-6))
           << text("{} {}", shape, axis);

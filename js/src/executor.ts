@@ -12,6 +12,9 @@ const dispatchWords = 5;
 /** Past this much data held behind a compile, the compile is no longer waited for. */
 const maxHeldBytes = 256 << 20;
 
+/** Dawn reuses its staging memory for small writes once they are submitted, and not for large ones. */
+const writePartBytes = 1 << 20;
+
 /** A result may be drawn from. */
 const arrayUsage =
   Usage.Storage |
@@ -119,7 +122,10 @@ export class Executor {
     this.runWith(source, undefined, (bytes) => {
       const buffer = find(this.buffers, id);
       const whole = bytes.length - (bytes.length % 4);
-      if (whole > 0) this.device.queue.writeBuffer(buffer, 0, bytes, 0, whole);
+      for (let at = 0; at < whole; at += writePartBytes) {
+        if (at > 0) this.device.queue.submit([]);
+        this.device.queue.writeBuffer(buffer, at, bytes, at, Math.min(writePartBytes, whole - at));
+      }
       if (whole === bytes.length) return;
       const lastWord = new Uint8Array(4);
       lastWord.set(bytes.subarray(whole));
@@ -127,23 +133,23 @@ export class Executor {
     });
   }
 
-  /** The buffer must not change until `done` is called. If it gets false, `failure` says why. */
+  /** The buffer must not change until `done` is called. */
   read(
     id: number,
     offset: number,
     bytes: number,
     receive: Receiver,
-    done: (succeeded: boolean) => void,
+    done: (error: Error | undefined) => void,
   ): void {
     const reading = this.readback
       .read(() => find(this.buffers, id), offset, bytes, receive)
       .then(
-        () => true,
-        () => false,
+        () => undefined,
+        (error: unknown) => this.timeline.fail(error),
       )
-      .then((succeeded) => {
+      .then((error) => {
         this.reads.delete(reading);
-        done(succeeded);
+        done(error);
       });
     this.reads.add(reading);
   }

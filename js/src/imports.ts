@@ -30,8 +30,8 @@ function portImports(core: Core, executor: Executor): WebAssembly.ModuleImports 
       const receive = (part: Uint8Array, at: number): void => {
         core.bytesAt(destination, bytes).set(part, at);
       };
-      executor.read(id, offset, bytes, receive, (succeeded) => {
-        if (!core.isClosed) core.exports.finishRead(done, succeeded);
+      executor.read(id, offset, bytes, receive, (error) => {
+        if (!core.isClosed) core.exports.finishRead(done, !error);
       });
     },
   };

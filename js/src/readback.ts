@@ -58,13 +58,8 @@ export class Readback {
       this.device.queue.submit([encoder.finish()]);
       return buffer;
     });
-    try {
-      await staging.mapAsync(mapRead, 0, copied).finally(() => this.timeline.verify());
-      receive(new Uint8Array(staging.getMappedRange(0, copied), skipped, bytes));
-    } catch (error) {
-      staging.destroy();
-      throw this.timeline.fail(error);
-    }
+    await staging.mapAsync(mapRead, 0, copied).finally(() => this.timeline.verify());
+    receive(new Uint8Array(staging.getMappedRange(0, copied), skipped, bytes));
     staging.unmap();
     this.giveBack(staging);
   }

@@ -7,6 +7,7 @@ import { nest } from "./lists.js";
 import { callAsync, currentCore, record } from "./runtime.js";
 import type { Tensor } from "./tensor.js";
 import type { Complex, DataOf, Dtype, Nested } from "./types.js";
+import { bytesIn, dtypeOf, type Elements } from "./uploading.js";
 
 const typedArrays: { [Name in Dtype]: new (buffer: ArrayBuffer) => DataOf[Name] } = {
   bool: Uint8Array,
@@ -26,26 +27,45 @@ const typedArrays: { [Name in Dtype]: new (buffer: ArrayBuffer) => DataOf[Name] 
   complex128: Float64Array,
 };
 
-/** The bits of the elements, in row-major order. */
-export async function toBytes(x: Tensor): Promise<Uint8Array<ArrayBuffer>> {
+/** Copies the bits of the elements, in row-major order, to the memory that `allocate` gives. */
+async function copyOut<Bytes extends Uint8Array>(
+  x: Tensor,
+  allocate: (bytes: number) => Bytes,
+): Promise<Bytes> {
   const core = currentCore();
   const { executor } = core;
   const { pin, place, offset, bytes, checked } = expose(core, x);
-  const copying = new Promise<Uint8Array<ArrayBuffer>>((resolve, reject) => {
-    const result = new Uint8Array(bytes);
+  const copying = new Promise<Bytes>((resolve, reject) => {
+    const target = allocate(bytes);
     if (executor && x.device === "gpu") {
-      executor.read(place, offset, bytes, result.set.bind(result), (succeeded) => {
-        if (succeeded) resolve(result);
-        else reject(executor.failure ?? new Error("the read failed"));
+      executor.read(place, offset, bytes, target.set.bind(target), (error) => {
+        if (error) reject(error);
+        else resolve(target);
       });
     } else {
-      result.set(core.bytesAt(place + offset, bytes));
-      resolve(result);
+      target.set(core.bytesAt(place + offset, bytes));
+      resolve(target);
     }
   }).finally(() => {
     pin.dispose();
   });
   return (await Promise.all([copying, checked]))[0];
+}
+
+/** The bits of the elements, in row-major order. */
+export function toBytes(x: Tensor): Promise<Uint8Array<ArrayBuffer>> {
+  return copyOut(x, (bytes) => new Uint8Array(bytes));
+}
+
+/** Fills a typed array of the tensor's dtype and size. Reusing one saves the time to map new memory. */
+export async function download(x: Tensor, destination: Elements): Promise<void> {
+  if (dtypeOf(destination) !== x.dtype || destination.length !== x.size) {
+    throw failure(
+      "ValueError",
+      `download: ${x.toString()} does not fit ${String(destination.length)} elements of ${dtypeOf(destination)}`,
+    );
+  }
+  await copyOut(x, () => bytesIn(destination, "download"));
 }
 
 /** The elements in row-major order, after any cast to `dtype`. Half types come as float32. */

@@ -14,7 +14,7 @@ export const limitNames = [
 export type Limits = Record<(typeof limitNames)[number], number>;
 
 export interface AdapterInfo {
-  /** The most telling of the next fields. Browsers leave some of them empty. */
+  /** As much as the browser tells. It may leave the next three empty. */
   name: string;
   vendor: string;
   architecture: string;
@@ -34,9 +34,10 @@ export function describeAdapter(
   info: GPUAdapterInfo,
   { features, limits }: GPUAdapter | GPUDevice,
 ): AdapterInfo {
-  const { vendor, architecture, description, isFallbackAdapter } = info;
+  const { vendor, architecture, device, description, isFallbackAdapter } = info;
   return {
-    name: description || `${vendor} ${architecture}`.trim() || "unnamed adapter",
+    name:
+      [vendor, architecture, device].filter(Boolean).join(" ") || description || "unnamed adapter",
     vendor,
     architecture,
     description,

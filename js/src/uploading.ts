@@ -41,7 +41,7 @@ export function fromBytes(
 }
 
 /** By name, since a typed array may come from another realm. */
-function dtypeOf(elements: Elements): Dtype {
+export function dtypeOf(elements: Elements): Dtype {
   const name = (elements as unknown as Record<symbol, string>)[Symbol.toStringTag];
   return name.replace(/Big|Clamped|Array/g, "").toLowerCase() as Dtype;
 }

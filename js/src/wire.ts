@@ -95,6 +95,7 @@ export class Wire {
   }
 
   private take(): unknown {
+    // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment
     const tag: Tag = this.numbers[this.next++];
     if (tag === Tag.None) return undefined;
     const first = this.numbers[this.next++];

@@ -53,6 +53,10 @@ describe.each(["gpu", "host"])("on the %s", (device) => {
       await holds(x.at("1:"), [2, 3]);
     }
     await holds(wgt.fromBytes(new Uint16Array([0x3c00, 0xc000]), [2], "float16"), [1, -2]);
+    const reused = new Float32Array(8);
+    await grid().T.download(reused.subarray(1, 7));
+    expect([...reused]).toEqual([0, 1, 4, 2, 5, 3, 6, 0]);
+    await fails(() => grid().download(new Int32Array(6)), "ValueError", "6 elements of int32");
     expect(await grid().data("int16")).toEqual(new Int16Array([1, 2, 3, 4, 5, 6]));
   });
 
@@ -64,7 +68,8 @@ describe.each(["gpu", "host"])("on the %s", (device) => {
   });
 
   test("a large array crosses whole, in several parts", async () => {
-    const source = Uint8Array.from({ length: 60_000_003 }, (_, i) => i % 251);
+    const source = new Uint8Array(60_000_003);
+    for (let i = 0; i < source.length; i++) source[i] = i % 251;
     using x = wgt.asarray(source);
     using tail = x.at("3:");
     expect((await tail.data()).every((byte, i) => byte === (i + 3) % 251)).toBe(true);

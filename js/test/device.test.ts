@@ -113,7 +113,7 @@ describe("compiling", () => {
         .data();
     await predict(32);
     const { compiles } = wgt.memory();
-    for (const batch of [31, 30, 17]) await predict(batch);
+    for (const batch of [31, 1, 5, 128]) await predict(batch);
     expect(wgt.memory().compiles).toBe(compiles);
   });
 
@@ -124,7 +124,9 @@ describe("compiling", () => {
     const families = {
       "if (is_transposing)": (x) => x.T.astype("int8").copy().at("::3").add(1),
       "var<workgroup> subtotals": (x) => x.subtract(x.max(1, { keepdims: true })).sum(0),
-      "var<private> sums": (x) => x.matmul(x.T),
+      "var<private> sums": (x) => x.tile([1, 4]).matmul(x.tile([1, 4]).T),
+      "var sum = Number()": (x) => x.matmul(x.T),
+      "var subtrees: array<Total": (x) => x.at(":", ":21").sum(1),
       "fn careful_add": (x) => wgt.exact(() => x.matmul(x.T)),
       "fn look_up_input": (x) => x.take([3, -1], 1),
       "fn position": (x) => x.gatherAsync([x.greater(5)]),

@@ -35,9 +35,16 @@ await build({
   format: "esm",
   target: "es2022",
   outExtension: { ".js": ".mjs" },
-  external: ["webgpu", "node:*"],
-  conditions: options.node ? ["node"] : [],
+  external: ["webgpu"],
+  mainFields: ["browser", "module", "main"],
   tsconfigRaw: {},
+  // TensorFlow.js requires modules of Node.
+  platform: options.node ? "node" : "browser",
+  banner: {
+    js: options.node
+      ? 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);'
+      : "",
+  },
 });
 await copyFile(join(root, "dist/wgtensor.wasm"), join(site, "wgtensor.wasm"));
 await writeFile(join(site, "index.html"), "");

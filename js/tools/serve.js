@@ -9,6 +9,7 @@ import { preview } from "vite";
 export async function serve(folder, use) {
   const server = await preview({
     configFile: false,
+    logLevel: "error",
     root: folder,
     build: { outDir: "." },
     preview: { host: "127.0.0.1", port: 0 },

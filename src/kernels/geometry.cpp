@@ -6,6 +6,8 @@ namespace wgt::kernels {
 
 // One binding is the output's, and Metal takes another for buffer lengths.
 // Addresses are u32, and 2 GiB of bytes leave them room to overshoot.
+// Every real grid gives the same small work. The tests' tiny one leaves none, and so reaches all
+// tiles.
 Geometry::Geometry(const Limits& limits)
     : inputs(static_cast<int>(std::min<int64_t>(limits.max_storage_buffers - 2, 14))),
       buffer_bytes(limits.max_buffer_bytes / binding_alignment * binding_alignment),
@@ -13,14 +15,16 @@ Geometry::Geometry(const Limits& limits)
                     binding_alignment),
       shared_bytes(limits.max_workgroup_bytes),
       threads(std::min<int64_t>(limits.max_workgroup_threads, 1024)),
-      grid_width(limits.max_workgroups_per_dimension) {}
+      grid_width(limits.max_workgroups_per_dimension),
+      small_work(std::min<int64_t>(2 * (grid_width + 1), 1 << 17)) {}
 
 plan::Budget Geometry::budget() const {
   return {.inputs = inputs,
           .buffer_bytes = buffer_bytes,
           .binding_bytes = binding_bytes,
           .resident_row = longest_resident_row(*this),
-          .resident_column = longest_resident_column};
+          .resident_column = longest_resident_column,
+          .small_work = small_work};
 }
 
 }  // namespace wgt::kernels

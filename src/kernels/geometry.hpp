@@ -24,6 +24,7 @@ struct Geometry {
   int64_t shared_bytes;
   int64_t threads;
   int64_t grid_width;
+  int64_t small_work;  ///< See `plan::Budget`
 };
 
 /// The least power of two that is at least `count`, kept between two others.

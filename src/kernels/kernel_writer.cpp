@@ -149,7 +149,7 @@ void KernelWriter::write_locate(Role role) {
     }
     for (const Access& access : accesses_) {
       const int64_t stride = access.operand->strides[axes[i]];
-      if (stride == 0) continue;
+      if (stride == 0 && !step_.is_general) continue;
       parameter(text("{}_{}_stride", access.name, axis), stride);
       code_ += text("  at.{} += {} * params.{}_{}_stride;\n", access.name, axis, access.name, axis);
     }

@@ -23,10 +23,6 @@ constexpr int64_t least_span = 128;
 /// leaves a shader's loops.
 constexpr int64_t longest_span = 16384;
 
-// Up to these, a product is over in about the time that any launch takes.
-constexpr int64_t small_terms = 1 << 22;
-constexpr int64_t small_inner = 256;
-
 /// The inner positions that workgroup memory holds at once.
 constexpr int64_t depth = 16;
 
@@ -107,11 +103,6 @@ std::string arithmetic(const Step& step) {
          text("fn round_to_dtype(x: f32) -> f32 {\n  return {};\n}\n\n", narrow(dtype, "x"));
 }
 
-bool is_small(const Step& step) {
-  return element_count(step.shape) <= small_terms && step.count(Role::inner) <= small_inner &&
-         !sums_in_tree(step);
-}
-
 /// Starts a kernel with its arithmetic, `fetch_N` and `factor_N` for each side, `fetch` and
 /// `store`.
 KernelWriter start_kernel(const Step& step, const Geometry& geometry, int width) {
@@ -129,7 +120,8 @@ KernelWriter start_kernel(const Step& step, const Geometry& geometry, int width)
   return writer;
 }
 
-Launch launch_small(const Step& step, const Geometry& geometry) {
+Launch launch_small(Step step, const Geometry& geometry) {
+  step.generalise();
   constexpr int64_t threads = 64;
   KernelWriter writer = start_kernel(step, geometry, 1);
   writer.count("threads", threads);
@@ -141,12 +133,13 @@ Launch launch_small(const Step& step, const Geometry& geometry) {
 int64_t matmul_span(const Step& step) {
   const int64_t inner = step.count(Role::inner);
   const int64_t results = step.outer_count();
-  if (results >= enough_results || inner < 2 * least_span || is_small(step)) return longest_span;
+  if (results >= enough_results || inner < 2 * least_span || step.is_small_product)
+    return longest_span;
   return power_of_two_for(inner / (4 * enough_results / results), least_span, longest_span);
 }
 
 Launch launch_matmul(const Step& step, const Geometry& geometry) {
-  if (step.part_length == 0 && is_small(step)) return launch_small(step, geometry);
+  if (step.is_small_product) return launch_small(step, geometry);
   const int64_t room = geometry.shared_bytes / std::max(itemsize(product_of(step).dtype), 4);
   const MatmulTile tile = choose_tile(step, room);
   const int64_t threads = tile.lanes[0] * tile.lanes[1];

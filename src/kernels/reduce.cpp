@@ -34,21 +34,22 @@ bool is_costly(const Step& step) {
 
 /// Whether it is over in about the time that any launch takes, and has rows that one team holds.
 /// Then the time to compile matters more, and that grows with the accesses in a shader's text.
-bool is_small(const Step& step) {
-  return element_count(step.shape) <= 1 << 17 &&
+bool is_small(const Step& step, const Geometry& geometry) {
+  return element_count(step.shape) <= geometry.small_work && step.part_length == 0 &&
          step.count(Role::inner) <= usual_threads * 2 * vector_width && total_bytes(step) <= 8;
 }
 
-/// With the fewest elements for each thread.
+/// With one access for each thread, or two in the longest rows.
 RowTile small_tile(int64_t length) {
   const int64_t padded = power_of_two_for(length, 1, INT32_MAX);
-  RowTile tile{.lanes = std::min(padded, usual_threads)};
-  tile.width = padded < usual_threads * vector_width ? 1 : vector_width;
+  RowTile tile{.width = padded < 128 ? 1 : vector_width};
+  tile.lanes = std::min(padded / tile.width, usual_threads);
   tile.chunks = padded / tile.lanes / tile.width;
   return tile;
 }
 
-Launch launch_short_rows(const Step& step, const Geometry& geometry) {
+Launch launch_short_rows(Step step, const Geometry& geometry) {
+  step.generalise();
   const RowTile tile{.threads = 64, .width = 1};
   KernelWriter writer = start_row_kernel(step, geometry, tile);
   writer.flag("stores_rows", step.varies(step.output, Role::inner));
@@ -79,7 +80,7 @@ RowTile tile_along(const Step& step, int64_t length, const Geometry& geometry) {
 /// A tile that holds whole rows, or whole parts of them. One along the rows always does.
 RowTile choose_tile(const Step& step, const Geometry& geometry) {
   const int64_t length = step.part_length > 0 ? step.part_length : step.count(Role::inner);
-  if (step.part_length == 0 && is_small(step)) return small_tile(length);
+  if (is_small(step, geometry)) return small_tile(length);
   const RowTile across = tile_across(step, length);
   const bool goes_across = !reduces_along_rows(step) && across.span() >= length;
   return goes_across ? across : tile_along(step, length, geometry);
@@ -97,7 +98,7 @@ std::string tree(int stage, int64_t first, int64_t count) {
 
 int64_t reduction_span(const Step& step, const Geometry& geometry) {
   const int64_t length = step.count(Role::inner);
-  if (is_small(step)) return small_tile(length).span();
+  if (is_small(step, geometry)) return small_tile(length).span();
   const bool goes_across = !reduces_along_rows(step) && !step.is_resident();
   return (goes_across ? tile_across(step, length) : tile_along(step, length, geometry)).span();
 }
@@ -113,7 +114,7 @@ int64_t longest_resident_row(const Geometry& geometry) {
 }
 
 Launch launch_reduction(const Step& step, const Geometry& geometry) {
-  if (step.part_length == 0 && is_small(step) && step.count(Role::inner) <= longest_short_row) {
+  if (is_small(step, geometry) && step.count(Role::inner) <= longest_short_row) {
     return launch_short_rows(step, geometry);
   }
   const RowTile tile = choose_tile(step, geometry);

@@ -11,6 +11,7 @@ struct Budget {
   int64_t binding_bytes;
   int64_t resident_row;     ///< The longest run of neighbouring elements that fits in registers
   int64_t resident_column;  ///< The same for elements that lie apart
+  int64_t small_work;       ///< The elements that take about as long as any launch does
 };
 
 }  // namespace wgt::plan

@@ -10,6 +10,10 @@ using graph::Op;
 /// A product with no more results than this for each batch would leave a tile mostly empty.
 constexpr int64_t max_untiled_results = 64;
 
+// A small product has one thread for each result. Its terms cost little, since caches hold them.
+constexpr int64_t max_small_inner = 256;
+constexpr int64_t terms_per_element = 32;
+
 /// Copies move bits, so that NaN payloads and subnormals survive and dtypes share pipelines.
 void move_as_bits(Step& step) {
   if (step.values.size() != 1 || step.values[0].kind == ValueKind::constant) return;
@@ -21,8 +25,8 @@ void move_as_bits(Step& step) {
 
 class StepBuilder {
  public:
-  StepBuilder(const graph::Graph& graph, const Group& group)
-      : graph_(graph), group_(group), value_of_use_(group.uses.size()) {
+  StepBuilder(const graph::Graph& graph, const Group& group, const Budget& budget)
+      : graph_(graph), group_(group), budget_(budget), value_of_use_(group.uses.size()) {
     step_.shape = group.shape;
     step_.roles.assign(group.shape.size(), Role::batch);
     for (const int64_t axis : group.inner_axes) step_.roles[axis] = Role::inner;
@@ -114,7 +118,7 @@ class StepBuilder {
     for (int& factor : factors) factor = step_.append_cast(factor, dtype, false);
 
     Value total{ValueKind::product, dtype, Op::add, node.exact, 0, factors};
-    if ((is_wide && dtype != float64) || !assign_tile_roles()) {
+    if ((is_wide && dtype != float64) || !assign_tile_roles(node.exact)) {
       total.kind = ValueKind::reduce;
       total.arguments = {
           step_.append({ValueKind::apply, dtype, Op::multiply, node.exact, 0, factors})};
@@ -124,7 +128,7 @@ class StepBuilder {
 
   /// An axis that only the left factor varies along is a row, even if it was a batch.
   /// Returns false, and changes nothing, if the product is too thin to tile.
-  bool assign_tile_roles() {
+  bool assign_tile_roles(bool exact) {
     const std::vector<Role> untiled = step_.roles;
     const Strides left = padded_strides(group_.factor_maps[0], step_.shape.size());
     const Strides right = padded_strides(group_.factor_maps[1], step_.shape.size());
@@ -134,21 +138,27 @@ class StepBuilder {
     }
     const int64_t rows = step_.count(Role::row);
     const int64_t columns = step_.count(Role::column);
-    if (rows > 1 && columns > 1 && rows * columns > max_untiled_results) return true;
+    const bool is_tiled = rows > 1 && columns > 1 && rows * columns > max_untiled_results;
+    // A small one may be thin as well, so that a batch of one has the kernel of any other.
+    step_.is_small_product = rows * columns > 1 && !exact &&
+                             step_.count(Role::inner) <= max_small_inner &&
+                             element_count(step_.shape) <= terms_per_element * budget_.small_work;
+    if (is_tiled || step_.is_small_product) return true;
     step_.roles = untiled;
     return false;
   }
 
   const graph::Graph& graph_;
   const Group& group_;
+  const Budget& budget_;
   std::vector<int> value_of_use_;
   Step step_;
 };
 
 }  // namespace
 
-Step build_step(const graph::Graph& graph, const Group& group) {
-  return StepBuilder(graph, group).build();
+Step build_step(const graph::Graph& graph, const Group& group, const Budget& budget) {
+  return StepBuilder(graph, group, budget).build();
 }
 
 Step copy_step(const graph::Graph& graph, int from, int to) {

@@ -6,7 +6,7 @@
 namespace wgt::plan {
 
 /// The step that computes a group. Its slots are graph entries.
-Step build_step(const graph::Graph& graph, const Group& group);
+Step build_step(const graph::Graph& graph, const Group& group, const Budget& budget);
 
 /// The step that copies all elements of one entry to another.
 Step copy_step(const graph::Graph& graph, int from, int to);

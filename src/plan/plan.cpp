@@ -23,6 +23,7 @@ class Planner {
  public:
   Planner(const graph::Graph& graph, const Budget& budget)
       : graph_(graph),
+        budget_(budget),
         groups_(fuse(graph, budget)),
         survives_(graph.size()),
         slot_of_(graph.size(), no_slot) {}
@@ -30,7 +31,7 @@ class Planner {
   Plan run() {
     find_survivors();
     for (const Group& group : groups_) {
-      Step step = build_step(graph_, group);
+      Step step = build_step(graph_, group, budget_);
       if (graph_.node(group.target).is_write()) prepare_update(group.target, step);
       append(std::move(step));
     }
@@ -82,6 +83,7 @@ class Planner {
   }
 
   const graph::Graph& graph_;
+  const Budget& budget_;
   std::vector<Group> groups_;
   std::vector<bool> survives_;
   std::vector<int> slot_of_;

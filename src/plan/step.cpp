@@ -134,4 +134,14 @@ void Step::simplify(const Operand& lead) {
   select(kept);
 }
 
+void Step::generalise() {
+  is_general = true;
+  for (const Role role : all_roles) {
+    if (!axes(role).empty()) continue;
+    shape.push_back(1);
+    roles.push_back(role);
+    for_each_operand([](Operand& operand) { operand.strides.push_back(0); });
+  }
+}
+
 }  // namespace wgt::plan

@@ -68,6 +68,9 @@ struct Step {
   int64_t part_length = 0;
   int64_t part_stride = 0;
 
+  bool is_small_product = false;  ///< Too small to repay the compiling of tiles
+  bool is_general = false;        ///< See `generalise`
+
   Dims axes(Role role) const;
   int64_t count(Role role) const;
   /// The positions of all axes that are not reduced.
@@ -108,6 +111,10 @@ struct Step {
   /// Drops axes of size 1, orders the others as `lead` lies in memory, and merges neighbours.
   /// Inner axes keep their order, which fixes the order of sums.
   void simplify(const Operand& lead);
+
+  /// Gives each role an axis, and has zero strides treated as any others, so that one kernel also
+  /// serves where a size is 1.
+  void generalise();
 
   template <class Visit>
   void for_each_operand(Visit visit) {

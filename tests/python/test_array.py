@@ -221,6 +221,14 @@ def test_the_runtime_calls_mirror_cpp():
     same(x, np.asarray(xp.random.Generator(0, "host").uniform((256, 256), xp.float64)))
 
 
+def test_an_estimate_has_three_times():
+    times = xp.estimate("add", (20, 20), xp.int32, device="gpu")
+    assert 0 < times.gpu < times.gpu_with_transfers
+    assert times.host > 0
+    with pytest.raises(ValueError, match="set_memory_budget"):
+        xp.set_memory_budget(0)
+
+
 def test_functions_can_be_inspected_and_pickled():
     assert pickle.loads(pickle.dumps(xp.tanh)) is xp.tanh
     assert str(inspect.signature(xp.sum)) == "(arg0, /, axis=None, dtype=None, *, keepdims=False)"

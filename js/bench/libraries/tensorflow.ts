@@ -1,12 +1,11 @@
-import type { WebGPUBackend } from "@tensorflow/tfjs-backend-webgpu";
-import "@tensorflow/tfjs-backend-webgpu";
+import { WebGPUBackend } from "@tensorflow/tfjs-backend-webgpu";
 import * as tf from "@tensorflow/tfjs-core";
 
 import { addCount, type Library } from "../library.js";
 
 export async function open(): Promise<Library<tf.Tensor>> {
-  if (!(await tf.setBackend("webgpu"))) throw new Error("its WebGPU backend did not start");
-  const backend = tf.backend() as WebGPUBackend;
+  const backend = (await tf.setBackend("webgpu")) && tf.backend();
+  if (!(backend instanceof WebGPUBackend)) throw new Error("its WebGPU backend did not start");
   // Otherwise small tensors never reach the GPU.
   tf.env().set("WEBGPU_CPU_FORWARD", false);
   return {
