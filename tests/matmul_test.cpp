@@ -15,7 +15,7 @@ RUN_ON(Matmul, Target::gpu, Target::default_limits, Target::tiny_limits);
 
 TEST_P(Matmul, EveryTileAndSplit) {
   for (const Sizes sizes : {Sizes{9, 1, 9},
-                            {1, 200, 70},
+                            {1, 100, 70},
                             {2, 333, 300},
                             {300, 257, 3},
                             {65, 48, 67},

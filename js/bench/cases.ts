@@ -115,8 +115,9 @@ export function inputsFor({ shapes }: Case): Float32Array<ArrayBuffer>[] {
 
 /** Throws unless a sample of the result is right. */
 export function verify({ expected, scale = 1 }: Case, inputs: Inputs, result: Float32Array): void {
-  for (const share of [0, 0.37, 0.81, 1]) {
-    const index = Math.floor(share * (result.length - 1));
+  for (const index of new Set(
+    [0, 0.37, 0.81, 1].map((share) => Math.floor(share * (result.length - 1))),
+  )) {
     const right = expected(inputs, index);
     if (Math.abs(result[index] - right) <= 1e-3 * scale) continue;
     throw new Error(`wrong result: ${String(result[index])} for ${String(right)}`);

@@ -32,7 +32,7 @@ export interface Library<T = unknown> {
 export const libraryNames = ["wgtensor", "TensorFlow.js", "jax-js"] as const;
 export type LibraryName = (typeof libraryNames)[number];
 
-/** Imports a library, and starts it on a device of its own. */
+/** Imports a library and starts it. */
 export async function openLibrary(name: LibraryName): Promise<Library> {
   const imports = {
     wgtensor: () => import("./libraries/wgtensor.js"),

@@ -3,6 +3,7 @@ import { addCount, type Library, type LibraryName, openLibrary } from "./library
 
 const batchMilliseconds = 50;
 const batches = 5;
+const warmUpMilliseconds = 500;
 
 export function median(numbers: number[]): number {
   return numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
@@ -50,9 +51,12 @@ async function timeBatches(
   run: () => unknown,
   part: "queued" | "finished",
 ): Promise<number> {
+  // A GPU lowers its clocks while a result is checked.
+  const warmAt = performance.now() + warmUpMilliseconds;
   let calls = 1;
   await timeBatch(library, run, calls);
   while ((await timeBatch(library, run, calls)).finished * calls < batchMilliseconds) calls *= 2;
+  while (performance.now() < warmAt) await timeBatch(library, run, calls);
   const times = [];
   while (times.length < batches) times.push((await timeBatch(library, run, calls))[part]);
   return median(times);

@@ -54,8 +54,9 @@ bool Argument::boolean() const {
 int64_t Argument::integer() const {
   const Scalar& number = value_->number;
   const bool is_negative_zero = number.kind() == Kind::floating && number.real() == 0;
-  if (!is_negative_zero && (!is_integer(number.kind()) || !fits(number, int64)))
+  if (!is_negative_zero && (!is_integer(number.kind()) || !fits(number, int64))) {
     refuse("an integer");
+  }
   return static_cast<int64_t>(number.bits());
 }
 

@@ -59,8 +59,9 @@ Outcome guarded(const std::function<Outcome()>& run) noexcept {
 /// Those that are not given are `Tag::none`.
 void decode_arguments(const Function& function, size_t count, std::vector<Value>& arguments) {
   arguments.clear();
-  for (const double* next = wire().data(); arguments.size() < count;)
+  for (const double* next = wire().data(); arguments.size() < count;) {
     arguments.push_back(decode(next));
+  }
   arguments.resize(function.arity);
 }
 
@@ -90,8 +91,9 @@ std::vector<Function>& functions() {
 WGT_EXPORT("start") Outcome start() {
   return guarded([] {
     for (const auto define_part :
-         {define_operations, define_devices, define_transfers, define_files})
+         {define_operations, define_devices, define_transfers, define_files}) {
       define_part();
+    }
     std::vector<std::string_view> names;
     for (const Function& function : functions()) names.emplace_back(function.name);
     Writer().write(names);
@@ -123,8 +125,9 @@ WGT_EXPORT("begin") Outcome begin(size_t index, size_t count, bool writes_first)
   return guarded([=] {
     auto pending = std::make_unique<PendingCall>(PendingCall{&functions()[index]});
     decode_arguments(*pending->function, count, pending->arguments);
-    for (Value& value : pending->arguments)
+    for (Value& value : pending->arguments) {
       pending->keep(value, writes_first && &value == pending->arguments.data());
+    }
     return attempt(std::move(pending));
   });
 }

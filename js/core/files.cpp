@@ -56,8 +56,9 @@ void safetensors_records(Writer& result, const std::vector<std::string>& names,
   for (size_t i = 0; i < names.size(); ++i) named.emplace(names[i], arrays[i]);
   const std::vector<io::TensorRecord> records = io::safetensors_records(named);
   result.begin_list(records.size());
-  for (const auto& [name, dtype, shape, offsets] : records)
+  for (const auto& [name, dtype, shape, offsets] : records) {
     result.write_list(name, dtype, shape, offsets);
+  }
 }
 
 }  // namespace

@@ -20,8 +20,9 @@ void write_operation(X x, Argument operation, const Operand& y) {
 Array padded(X x, const std::vector<Dims>& pairs, Argument mode, const Scalar& value) {
   std::vector<std::array<int64_t, 2>> widths;
   for (const Dims& pair : pairs) {
-    if (pair.size() > 2 || pair.empty())
+    if (pair.size() > 2 || pair.empty()) {
       throw ValueError("pad: a width is a count, or a pair of counts");
+    }
     widths.push_back({pair[0], pair.back()});
   }
   return pad(
@@ -32,8 +33,9 @@ Array padded(X x, const std::vector<Dims>& pairs, Argument mode, const Scalar& v
 
 void draw(Writer& result, const Scalar& seed, int64_t position, Device device, bool is_normal,
           const Shape& shape, Dtype dtype) {
-  if (!is_integer(seed.kind()) || !fits(seed, uint64))
+  if (!is_integer(seed.kind()) || !fits(seed, uint64)) {
     throw ValueError("Generator: the seed must be an integer from 0 to 2^64 - 1");
+  }
   random::Generator generator(seed.bits(), device, position);
   const Array numbers =
       is_normal ? generator.normal(shape, dtype) : generator.uniform(shape, dtype);
@@ -119,8 +121,9 @@ void define_products() {
       "tensordot", +[](X a, X b, Argument axes) {
         if (!axes.is_list()) return tensordot(a, b, axes.integer());
         const auto lists = axes.as<std::vector<Dims>>();
-        if (lists.size() != 2)
+        if (lists.size() != 2) {
           throw ValueError("tensordot: the axes are a count, or a pair of lists");
+        }
         return tensordot(a, b, lists[0], lists[1]);
       });
 }

@@ -1,17 +1,16 @@
 // When work runs, and what it costs.
 
-import { requireSynchronous } from "./handle.js";
+import { handlesIn, requireSynchronous } from "./handle.js";
 import { call, callAsync, currentCore } from "./runtime.js";
-import type { Tensor } from "./tensor.js";
 import type { DeviceName, Dims, Dtype } from "./types.js";
 
-/** Queues the work that these tensors wait for and keeps the results, without waiting. */
-export function evaluate(...tensors: Tensor[]): void {
-  call("evaluate", tensors);
+/** Queues the work that these tensors, in any nest, wait for and keeps the results, without waiting. */
+export function evaluate(...tensors: object[]): void {
+  call("evaluate", [...handlesIn(tensors)]);
 }
 
 /** Evaluates, and settles once all evaluated work is in the `GPUDevice`'s queue. */
-export async function flush(...tensors: Tensor[]): Promise<void> {
+export async function flush(...tensors: object[]): Promise<void> {
   evaluate(...tensors);
   call("submit");
   await currentCore().executor?.flush();

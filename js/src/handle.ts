@@ -67,7 +67,7 @@ export class Handle {
   }
 }
 
-function handlesIn(
+export function handlesIn(
   value: unknown,
   found = new Set<Handle>(),
   seen = new Set<object>(),

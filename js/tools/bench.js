@@ -25,6 +25,20 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const site = join(root, "node_modules/.bench");
 const libraries = ["wgtensor", "TensorFlow.js", "jax-js"];
 
+/** Otherwise jax-js makes a new buffer for every result past 64 MiB. */
+const reuseLargeBuffers = {
+  name: "reuse large buffers",
+  /** @param {import("esbuild").PluginBuild} bundler */
+  setup(bundler) {
+    bundler.onLoad({ filter: /@jax-js.*webgpu/ }, async ({ path }) => ({
+      contents: (await readFile(path, "utf8")).replace(
+        /(const MAX_REUSABLE_BUFFER_BYTES =).*/,
+        "$1 2 ** 31;",
+      ),
+    }));
+  },
+};
+
 await rm(site, { recursive: true, force: true });
 await build({
   entryPoints: [join(root, options.node ? "bench/in_node.ts" : "bench/jobs.ts")],
@@ -38,6 +52,7 @@ await build({
   external: ["webgpu"],
   mainFields: ["browser", "module", "main"],
   tsconfigRaw: {},
+  plugins: [reuseLargeBuffers],
   // TensorFlow.js requires modules of Node.
   platform: options.node ? "node" : "browser",
   banner: {

@@ -57,10 +57,12 @@ void bind_operator(ArrayType& type, const Operator& binary) {
 }  // namespace
 
 void bind_elementwise(nb::module_& module, ArrayType& type) {
-  for (const auto& [name, function, doc] : ops::unary_functions)
+  for (const auto& [name, function, doc] : ops::unary_functions) {
     module.def(name, loose(function), doc);
-  for (const auto& [name, function, doc] : ops::binary_functions)
+  }
+  for (const auto& [name, function, doc] : ops::binary_functions) {
     module.def(name, loose(function), doc);
+  }
   module.def("matmul", loose(product), "The matrix product over the last two axes.");
 
   type.def("__abs__", &wgt::abs)

@@ -124,8 +124,9 @@ bool contains(const Dims& dims, int64_t value) {
 // Each use of `std::stable_sort` would add a kilobyte to the web build.
 Dims sorted_by(Dims items, const std::function<int64_t(int64_t)>& key) {
   for (int next = 1; next < items.size(); ++next) {
-    for (int i = next; i > 0 && key(items[i]) < key(items[i - 1]); --i)
+    for (int i = next; i > 0 && key(items[i]) < key(items[i - 1]); --i) {
       std::swap(items[i], items[i - 1]);
+    }
   }
   return items;
 }

@@ -27,8 +27,9 @@ bool updates_in_place(const Edge& value, const Array& view) {
 /// For a write that cannot wait for its checks: has the device skip it if one fails.
 void skip_on_failure(Conditions& conditions, const Array& view, Edge& value,
                      std::optional<Edge>& positions) {
-  if (const std::exception_ptr failure = report_failure(conditions))
+  if (const std::exception_ptr failure = report_failure(conditions)) {
     std::rethrow_exception(failure);
+  }
   if (positions) {
     positions = unless_failed(conditions, std::move(*positions),
                               {graph::constant_node({}, UINT32_MAX, uint32)});
@@ -152,8 +153,9 @@ void Context::await(const Conditions& conditions) {
   locked.unlock();
   wait_until([&] { return are_known(conditions); });
   locked.lock();
-  if (const std::exception_ptr failure = report_failure(conditions))
+  if (const std::exception_ptr failure = report_failure(conditions)) {
     std::rethrow_exception(failure);
+  }
 }
 
 void Context::wait_until(const std::function<bool()>& is_done) {

@@ -98,7 +98,8 @@ Calibration::Calibration(std::string_view name, const Shape& shape, Dtype dtype,
   const auto work_of = [=](int64_t side) {
     return operation.work(Shape::filled(is_product ? 3 : 2, side));
   };
-  for (const Device place : {Device::host(), device}) {
+  // The device goes first, since it lowers its clocks while the host works.
+  for (const Device place : {device, Device::host()}) {
     series_.push_back(
         {remembered(place, name, dtype), operation.work(shape), itemsize(dtype), work_of,
          [=](int64_t side) { return time_operation(operation, side, dtype, place); }});
@@ -138,9 +139,9 @@ Estimate Calibration::result() const {
   const auto seconds = [&](size_t i) {
     return series_[i].curve->seconds_for(series_[i].wanted_work);
   };
-  return {.host = seconds(0),
-          .gpu = seconds(1),
-          .gpu_with_transfers = seconds(1) + seconds(2) + seconds(3)};
+  return {.host = seconds(1),
+          .gpu = seconds(0),
+          .gpu_with_transfers = seconds(0) + seconds(2) + seconds(3)};
 }
 
 }  // namespace estimation

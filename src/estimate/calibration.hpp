@@ -32,7 +32,7 @@ class Calibration {
 
   bool extend(const Series& series);
 
-  std::vector<Series> series_;  ///< The host, the device, uploads and downloads
+  std::vector<Series> series_;  ///< The device, the host, uploads and downloads
   std::optional<Stopwatch> running_;
 };
 

@@ -8,7 +8,7 @@ namespace {
 // A browser's clock may tick only ten times in a millisecond, and its waits may take several.
 constexpr double least_streamed_seconds = 0.003;
 constexpr double enough_streamed_seconds = 0.02;
-constexpr int counted_trials = 2;
+constexpr int counted_trials = 3;
 
 }  // namespace
 

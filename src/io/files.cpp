@@ -79,8 +79,9 @@ void ByteSource::require(int64_t count, std::string_view what) const {
 
 std::string ByteSource::read(int64_t count, std::string_view what) {
   require(count, what);
-  if (!std::in_range<ptrdiff_t>(count))
+  if (!std::in_range<ptrdiff_t>(count)) {
     throw MemoryError(text("load: {} is too large for this address space", what));
+  }
   std::string bytes(count, '\0');
   left_ -= count;
   if (!fill(bytes)) throw FileError(text("{} is damaged or cannot be read", what));

@@ -67,8 +67,9 @@ std::vector<TensorRecord> safetensors_records(const NamedArrays& arrays) {
   for (int width = itemsize(complex128); width > 0; width /= 2) {
     for (const auto& [name, x] : arrays) {
       if (itemsize(x.dtype()) != width) continue;
-      if (x.dtype() == complex128)
+      if (x.dtype() == complex128) {
         throw DtypeError("save: .safetensors has no complex128; use .npy or .npz");
+      }
       if (name == safetensors_metadata) {
         throw ValueError(text("save: .safetensors reserves the name {}", name));
       }

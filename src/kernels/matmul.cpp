@@ -133,8 +133,9 @@ Launch launch_small(Step step, const Geometry& geometry) {
 int64_t matmul_span(const Step& step) {
   const int64_t inner = step.count(Role::inner);
   const int64_t results = step.outer_count();
-  if (results >= enough_results || inner < 2 * least_span || step.is_small_product)
+  if (results >= enough_results || inner < 2 * least_span || step.is_small_product) {
     return longest_span;
+  }
   return power_of_two_for(inner / (4 * enough_results / results), least_span, longest_span);
 }
 

@@ -52,8 +52,9 @@ std::vector<float> results_on(Device device) {
   const Array a = hard_numbers(0, device);
   const Array b = hard_numbers(1, device);
   std::vector<Array> rows;
-  for (const SelfCheck& check : checks)
+  for (const SelfCheck& check : checks) {
     rows.push_back(broadcast_to(astype(check.run(a, b), float32), a.shape()));
+  }
   return stack(rows).to_vector<float>();
 }
 

@@ -11,7 +11,7 @@ using graph::Op;
 constexpr int64_t max_untiled_results = 64;
 
 // A small product has one thread for each result. Its terms cost little, since caches hold them.
-constexpr int64_t max_small_inner = 256;
+constexpr int64_t max_small_inner = 128;
 constexpr int64_t terms_per_element = 32;
 
 /// Copies move bits, so that NaN payloads and subnormals survive and dtypes share pipelines.

@@ -2,6 +2,8 @@ import { defaultDevice, getWebGPUDevice, init, jit, nn, numpy as np } from "@jax
 
 import { addCount, type Library } from "../library.js";
 
+const mostInFlight = 8;
+
 /** Compiled, as its manual advises, and without consuming the arguments. */
 function compiled(
   program: (...inputs: np.Array[]) => np.Array,
@@ -14,9 +16,9 @@ export async function open(): Promise<Library<np.Array>> {
   if (!(await init("webgpu")).includes("webgpu"))
     throw new Error("its WebGPU backend did not start");
   defaultDevice("webgpu");
-  const device = getWebGPUDevice();
+  const inFlight: Promise<void>[] = [];
   return {
-    device,
+    device: getWebGPUDevice(),
     programs: {
       add: compiled((a, b) => a.add(b)),
       chain: compiled((a, b, c) => np.tanh(a.mul(b).add(c)).mul(0.5)),
@@ -35,9 +37,17 @@ export async function open(): Promise<Library<np.Array>> {
       },
     },
     upload: (elements, shape) => np.array(elements, { shape }),
-    // This submits, and then reads no bytes.
-    launch: (result) => result.blockUntilReady(),
-    finish: () => device.queue.onSubmittedWorkDone(),
+    // It has no way to submit without a read, so several are kept in flight.
+    async launch(result) {
+      const held = result.ref;
+      inFlight.push(
+        held.blockUntilReady().then(() => {
+          held.dispose();
+        }),
+      );
+      if (inFlight.length > mostInFlight) await inFlight.shift();
+    },
+    finish: () => Promise.all(inFlight.splice(0)),
     read: (result) => result.ref.data() as Promise<Float32Array>,
     dispose(result) {
       result.dispose();
