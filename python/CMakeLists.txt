@@ -7,7 +7,7 @@ find_package(nanobind CONFIG REQUIRED)
 # The build folder holds a package that can be imported and type-checked as it is.
 set(package "${CMAKE_CURRENT_BINARY_DIR}/wgtensor")
 file(MAKE_DIRECTORY "${package}")
-file(GLOB python_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" wgtensor/*.py wgtensor/py.typed)
+file(GLOB_RECURSE python_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" wgtensor/*.py wgtensor/py.typed)
 foreach(file IN LISTS python_files)
   configure_file("${file}" "${file}" COPYONLY)
 endforeach()

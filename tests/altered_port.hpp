@@ -35,8 +35,10 @@ class AlteredPort final : public webgpu::Port {
     return sizes_.emplace(port_->create_buffer(bytes), bytes).first->first;
   }
 
-  webgpu::Pipeline* create_pipeline(std::string_view wgsl, int inputs) override {
-    return port_->create_pipeline(rewrite_shader(std::string(wgsl)), inputs);
+  webgpu::Pipeline* create_pipeline(const webgpu::Source& given) override {
+    webgpu::Source source = given;
+    source.wgsl = rewrite_shader(given.wgsl);
+    return port_->create_pipeline(source);
   }
 
   webgpu::BindGroup* create_bind_group(std::span<const webgpu::BufferRange> ranges) override {

@@ -46,6 +46,7 @@ std::vector<MathFunction> in_float32() {
       {"cos", unary<cos>, [](Wide a, Wide) { return std::cos(a); }},
       {"tan", unary<tan>, [](Wide a, Wide) { return std::tan(a); }},
       {"tanh", unary<tanh>, [](Wide a, Wide) { return std::tanh(a); }},
+      {"erf", unary<erf>, [](Wide a, Wide) { return std::erf(a); }},
       {"expm1", unary<expm1>, [](Wide a, Wide) { return std::expm1(a); }},
       {"log1p", unary<log1p>, [](Wide a, Wide) { return std::log1p(a); }},
       {"log2", unary<log2>, [](Wide a, Wide) { return std::log2(a); }},

@@ -106,6 +106,11 @@ class Array {
   Layout layout_;
 };
 
+using Arrays = std::vector<Array>;
+
+/// What `vjp` and `compile` transform.
+using Function = std::function<Arrays(const Arrays&)>;
+
 /// A parameter that takes an array or a plain number. It refers to the array, so do not keep one.
 class Operand {
  public:

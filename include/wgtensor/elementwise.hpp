@@ -88,6 +88,7 @@ Array relu(const Array& x);
 /// `x` where it is not negative, and `slope * x` elsewhere.
 Array prelu(const Array& x, const Operand& slope);
 Array sigmoid(const Array& x);
+Array erf(const Array& x);
 
 Array equal(const Operand& a, const Operand& b);
 Array not_equal(const Operand& a, const Operand& b);

@@ -28,6 +28,13 @@ Array take(const Array& x, const Array& indices, std::optional<int64_t> axis = {
 /// For each position of `indices`, which has the rank of `x`, one element along the axis.
 Array take_along_axis(const Array& x, const Array& indices, int64_t axis = -1);
 
+/// `size` items along an axis, from `start`: an array of one integer that is not negative. Unlike
+/// a slice it is a new array, and `compile` does not fix its place.
+Array dynamic_slice(const Array& x, const Array& start, int64_t size, int64_t axis = 0);
+
+/// Writes `values`, which has the rank of `x`, to such a slice.
+void dynamic_update(const Array& x, const Array& start, const Array& values, int64_t axis = 0);
+
 /// The coordinates of the elements that are not zero, one int64 vector for each axis. It waits.
 std::vector<Array> nonzero(const Array& x);
 

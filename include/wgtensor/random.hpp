@@ -8,13 +8,19 @@ namespace wgt::random {
 /// shape of a draw nor how draws are split changes it. Not for cryptography.
 class Generator {
  public:
-  explicit Generator(uint64_t seed, Device device = default_device(), uint64_t position = 0)
-      : seed_(seed), position_(position), device_(device) {}
+  explicit Generator(uint64_t seed, Device device = default_device(), uint64_t position = 0);
+
+  /// A copy goes on from the same place by itself.
+  Generator(const Generator& other);
+  Generator(Generator&&) noexcept = default;
+  Generator& operator=(const Generator& other) { return *this = Generator(other); }
+  Generator& operator=(Generator&&) noexcept = default;
+  ~Generator() = default;
 
   uint64_t seed() const { return seed_; }
   /// How many numbers have been drawn.
-  uint64_t position() const { return position_; }
-  Device device() const { return device_; }
+  uint64_t position() const;
+  Device device() const { return position_.device(); }
 
   /// Uniform on [0, 1).
   Array uniform(const Shape& shape, Dtype dtype = float32);
@@ -26,8 +32,7 @@ class Generator {
   Array next_positions(std::string_view operation, const Shape& shape, Dtype dtype);
 
   uint64_t seed_;
-  uint64_t position_;
-  Device device_;
+  Array position_;  ///< An array, so that a compiled function advances it
 };
 
 }  // namespace wgt::random

@@ -13,6 +13,7 @@ class Argument {
 
   bool is_given() const { return value_->tag != Tag::none; }
   bool is_list() const { return value_->tag == Tag::list; }
+  bool is_text() const { return value_->tag == Tag::text; }
   std::vector<Argument> items() const;
 
   const Array& array() const;
@@ -27,6 +28,12 @@ class Argument {
   Dims dims() const;
   Axes axes() const;  ///< All unless they are given
   Selector selector() const;
+
+  template <class T>
+  T& object() const {
+    if (!value_->object) refuse("an object of this library");
+    return *static_cast<T*>(value_->object.get());
+  }
 
   /// The position of the text in a list of choices.
   int choice(std::initializer_list<std::string_view> choices) const;
@@ -62,6 +69,7 @@ auto Argument::as() const {
   else if constexpr (std::same_as<T, Dims>) return dims();
   else if constexpr (std::same_as<T, Axes>) return axes();
   else if constexpr (std::same_as<T, Selector>) return selector();
+  else if constexpr (std::same_as<T, Function>) return object<Function>();
   else if constexpr (Optional<T>) return is_given() ? T(as<typename T::value_type>()) : T();
   else if constexpr (List<T>) {
     T list;

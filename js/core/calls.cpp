@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <list>
 
-#include "core/text.hpp"
-#include "device/cell.hpp"
+#include "device/context.hpp"
 #include "device/replay.hpp"
 #include "functions.hpp"
 #include "port.hpp"
@@ -22,13 +21,12 @@ struct PendingCall {
   void keep(Value& value, bool is_written) {
     for (Value& item : value.items) keep(item, false);
     if (value.array == nullptr) return;
-    const std::shared_ptr<device::Cell>& cell = value.array->cell();
-    value.array = &arrays.emplace_back(
-        is_written ? cell : std::make_shared<device::Cell>(cell->node(), *cell->context),
-        value.array->layout());
+
+    value.array =
+        &arrays.emplace_back(is_written ? *value.array : device::snapshot_of(*value.array));
   }
 
-  const Function* function;
+  const Callable* function;
   std::vector<Value> arguments;
   bool exact = is_exact();
   std::list<Array> arrays;
@@ -57,15 +55,15 @@ Outcome guarded(const std::function<Outcome()>& run) noexcept {
 }
 
 /// Those that are not given are `Tag::none`.
-void decode_arguments(const Function& function, size_t count, std::vector<Value>& arguments) {
-  arguments.clear();
+void decode_arguments(const Callable& function, size_t count, std::vector<Value>& arguments) {
+  arguments.reserve(function.arity);
   for (const double* next = wire().data(); arguments.size() < count;) {
     arguments.push_back(decode(next));
   }
   arguments.resize(function.arity);
 }
 
-bool attempt(device::Replay& replay, const Function& function, std::span<const Value> arguments) {
+bool attempt(device::Replay& replay, const Callable& function, std::span<const Value> arguments) {
   const auto call = [&] {
     Writer result;
     function.invoke(function, arguments, result);
@@ -82,20 +80,20 @@ Outcome attempt(std::unique_ptr<PendingCall> pending) {
 
 }  // namespace
 
-std::vector<Function>& functions() {
-  static std::vector<Function> table;
+std::vector<Callable>& functions() {
+  static std::vector<Callable> table;
   return table;
 }
 
 /// Fills the table. The result lists its names.
 WGT_EXPORT("start") Outcome start() {
   return guarded([] {
-    for (const auto define_part :
-         {define_operations, define_devices, define_transfers, define_files}) {
+    for (const auto define_part : {define_operations, define_devices, define_transfers,
+                                   define_files, define_networks, define_transforms}) {
       define_part();
     }
     std::vector<std::string_view> names;
-    for (const Function& function : functions()) names.emplace_back(function.name);
+    for (const Callable& function : functions()) names.emplace_back(function.name);
     Writer().write(names);
     return Outcome::done;
   });
@@ -114,7 +112,7 @@ WGT_EXPORT("wireLength") size_t wire_length() { return wire().size(); }
 /// A call that must not read from the device: `waiting` says that it would.
 WGT_EXPORT("call") Outcome call(size_t index, size_t count) {
   return guarded([=] {
-    static std::vector<Value> arguments;
+    std::vector<Value> arguments;
     decode_arguments(functions()[index], count, arguments);
     device::Replay replay(false);
     return attempt(replay, functions()[index], arguments) ? Outcome::done : Outcome::waiting;
@@ -137,5 +135,6 @@ WGT_EXPORT("resume") Outcome resume(PendingCall* pending) {
 }
 
 WGT_EXPORT("dispose") void dispose(Array* x) { delete x; }
+WGT_EXPORT("disposeObject") void dispose_object(Object* object) { delete object; }
 
 }  // namespace wgt::js

@@ -7,17 +7,17 @@
 // The table of what JavaScript can call.
 namespace wgt::js {
 
-struct Function {
+struct Callable {
   const char* name;
   void (*target)();
   /// Converts the arguments, calls the target, and writes its result.
-  void (*invoke)(const Function& self, std::span<const Value> arguments, Writer& result);
+  void (*invoke)(const Callable& self, std::span<const Value> arguments, Writer& result);
   size_t arity;
 };
 
 // There is one of these for each signature, not for each function, which keeps the module small.
 template <class Result, class... Parameters>
-void invoke(const Function& self, std::span<const Value> arguments, Writer& result) {
+void invoke(const Callable& self, std::span<const Value> arguments, Writer& result) {
   const auto target = reinterpret_cast<Result (*)(Parameters...)>(self.target);
   [&]<size_t... i>(std::index_sequence<i...>) {
     const auto call = [&] {
@@ -34,14 +34,14 @@ void invoke(const Function& self, std::span<const Value> arguments, Writer& resu
 
 /// For a target that writes its own result.
 template <class... Parameters>
-void invoke_writing(const Function& self, std::span<const Value> arguments, Writer& result) {
+void invoke_writing(const Callable& self, std::span<const Value> arguments, Writer& result) {
   const auto target = reinterpret_cast<void (*)(Writer&, Parameters...)>(self.target);
   [&]<size_t... i>(std::index_sequence<i...>) {
     target(result, Argument(self.name, arguments[i]).as<std::remove_cvref_t<Parameters>>()...);
   }(std::index_sequence_for<Parameters...>());
 }
 
-std::vector<Function>& functions();
+std::vector<Callable>& functions();
 
 template <class Result, class... Parameters>
 void define(const char* name, Result (*target)(Parameters...)) {
@@ -59,5 +59,7 @@ void define_operations();
 void define_devices();
 void define_transfers();
 void define_files();
+void define_networks();
+void define_transforms();
 
 }  // namespace wgt::js

@@ -31,15 +31,11 @@ Array padded(X x, const std::vector<Dims>& pairs, Argument mode, const Scalar& v
       value);
 }
 
-void draw(Writer& result, const Scalar& seed, int64_t position, Device device, bool is_normal,
-          const Shape& shape, Dtype dtype) {
+Object new_generator(const Scalar& seed, Device device) {
   if (!is_integer(seed.kind()) || !fits(seed, uint64)) {
     throw ValueError("Generator: the seed must be an integer from 0 to 2^64 - 1");
   }
-  random::Generator generator(seed.bits(), device, position);
-  const Array numbers =
-      is_normal ? generator.normal(shape, dtype) : generator.uniform(shape, dtype);
-  result.write_list(numbers, static_cast<int64_t>(generator.position()));
+  return std::make_shared<random::Generator>(seed.bits(), device);
 }
 
 void define_elementwise() {
@@ -61,7 +57,15 @@ void define_creation() {
   define<Array, const Scalar&, const Scalar&, const Scalar&, MaybeDtype, Device>("arange", arange);
   define("eye", eye);
   define("linspace", linspace);
-  define("draw", draw);
+  define("Generator", new_generator);
+  define(
+      "uniform", +[](Argument generator, const Shape& shape, Dtype dtype) {
+        return generator.object<random::Generator>().uniform(shape, dtype);
+      });
+  define(
+      "normal", +[](Argument generator, const Shape& shape, Dtype dtype) {
+        return generator.object<random::Generator>().normal(shape, dtype);
+      });
   define("tril", tril);
   define("triu", triu);
   define("meshgrid", meshgrid);
@@ -134,6 +138,8 @@ void define_indexing() {
   define("scatter_add", scatter_add);
   define("take", take);
   define("take_along_axis", take_along_axis);
+  define("dynamic_slice", dynamic_slice);
+  define("dynamic_update", dynamic_update);
   define("nonzero", nonzero);
   define("sort", sort);
   define("argsort", argsort);

@@ -8,11 +8,13 @@ using wgt::webgpu::BufferRange;
 using wgt::webgpu::Dispatch;
 using wgt::webgpu::Pipeline;
 using wgt::webgpu::Port;
+using wgt::webgpu::Source;
 
 // Sizes cross as doubles, which unlike 64-bit integers are plain numbers to JavaScript.
 WGT_IMPORT("createBuffer") void web_create_buffer(Buffer* buffer, double bytes);
 WGT_IMPORT("createPipeline")
-void web_create_pipeline(Pipeline* pipeline, const char* wgsl, size_t length, int inputs);
+void web_create_pipeline(Pipeline* pipeline, const char* wgsl, size_t length, int outputs,
+                         int inputs);
 WGT_IMPORT("createBindGroup")
 void web_create_bind_group(BindGroup* group, const double* ranges, size_t count);
 WGT_IMPORT("destroyBuffer") void web_destroy_buffer(Buffer* buffer);
@@ -53,9 +55,10 @@ class WebPort final : public Port {
     return buffer;
   }
 
-  Pipeline* create_pipeline(std::string_view wgsl, int inputs) override {
+  Pipeline* create_pipeline(const Source& source) override {
     auto* pipeline = js::new_handle<Pipeline>();
-    web_create_pipeline(pipeline, wgsl.data(), wgsl.size(), inputs);
+    web_create_pipeline(pipeline, source.wgsl.data(), source.wgsl.size(), source.outputs,
+                        source.inputs);
     return pipeline;
   }
 

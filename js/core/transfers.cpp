@@ -56,9 +56,9 @@ void expose(Writer& result, const Array& x) {
   if (!stored.node) stored.node = graph::constant_node(0, 0, x.dtype());
   device::append_conditions(stored.node->conditions,
                             device::Conditions(x.cell()->node()->conditions));
-  result.write_list(Array(std::make_shared<device::Cell>(stored.node, context), {}),
-                    place_of(stored.node, x.device()), stored.layout.offset * itemsize(x.dtype()),
-                    x.nbytes(), !stored.node->conditions.empty());
+  result.write_list(device::array_of({stored.node}, context), place_of(stored.node, x.device()),
+                    stored.layout.offset * itemsize(x.dtype()), x.nbytes(),
+                    !stored.node->conditions.empty());
 }
 
 /// An array in a buffer of the caller's, and the number for that buffer.

@@ -5,8 +5,12 @@
 #include <utility>
 
 #include "port.hpp"
+#include "wgtensor/error.hpp"
 
 WGT_IMPORT("wireMoved") void web_wire_moved();
+/// Takes a list of arrays from the wire, and leaves another there. Returns false if it threw.
+WGT_IMPORT("callFunction") bool web_call_function(double function);
+WGT_IMPORT("dropFunction") void web_drop_function(double function);
 
 namespace wgt::js {
 namespace {
@@ -26,6 +30,20 @@ Scalar bigint_from(double nearest, double high, double low) {
 
 double number_of(const void* address) {
   return static_cast<double>(reinterpret_cast<uintptr_t>(address));
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): a result holds no function.
+Object function_from(double id) {
+  const std::shared_ptr<void> lease(nullptr, [id](void*) { web_drop_function(id); });
+  return std::make_shared<Function>([id, lease](const Arrays& arguments) {
+    Writer().write(arguments);
+    // core.ts throws the function's own error in place of this one.
+    if (!web_call_function(id)) throw Error("a function threw");
+    const double* next = wire().data();
+    Arrays results;
+    for (const Value& item : decode(next).items) results.push_back(*item.array);
+    return results;
+  });
 }
 
 }  // namespace
@@ -52,6 +70,11 @@ Value decode(const double*& next) {
       // NOLINTNEXTLINE(performance-no-int-to-ptr)
       value.array = reinterpret_cast<const Array*>(static_cast<uintptr_t>(first));
       break;
+    case Tag::object:
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      value.object = *reinterpret_cast<const Object*>(static_cast<uintptr_t>(-first));
+      break;
+    case Tag::function: value.object = function_from(first); break;
     case Tag::text:
       value.text.resize(static_cast<size_t>(first));
       for (char& byte : value.text) byte = static_cast<char>(static_cast<uint8_t>(*next++));
@@ -74,6 +97,10 @@ void Writer::append(Tag tag, std::initializer_list<double> numbers) {
 }
 
 void Writer::write(Array x) { append(Tag::array, {number_of(new Array(std::move(x)))}); }
+
+void Writer::write(Object object) {
+  append(Tag::object, {-number_of(new Object(std::move(object)))});
+}
 
 void Writer::write_bytes(std::string bytes, Tag tag) {
   static std::list<std::string> lent;

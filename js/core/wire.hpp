@@ -8,21 +8,27 @@ namespace wgt::js {
 
 enum class Tag : uint8_t {
   none,
-  number,   ///< The number
-  boolean,  ///< 0 or 1
-  bigint,   ///< The nearest double, then the high and the low word of its two's complement
-  complex,  ///< Both parts
-  array,    ///< The address of an `Array`. One in a result is new, and JavaScript owns it.
-  text,     ///< The count, then each byte of its UTF-8. In a result, as `bytes`.
-  list,     ///< The count, then each item
-  bytes,    ///< In results only: an address and a count, good until the next call
+  number,    ///< The number
+  boolean,   ///< 0 or 1
+  bigint,    ///< The nearest double, then the high and the low word of its two's complement
+  complex,   ///< Both parts
+  array,     ///< The address of an `Array`. One in a result is new, and JavaScript owns it.
+  object,    ///< Likewise, the negated address of an `Object`
+  function,  ///< In arguments only: the number of a JavaScript function of tensors
+  text,      ///< The count, then each byte of its UTF-8. In a result, as `bytes`.
+  list,      ///< The count, then each item
+  bytes,     ///< In results only: an address and a count, good until the next call
 };
+
+/// Something else that JavaScript holds. It knows the type.
+using Object = std::shared_ptr<void>;
 
 /// A decoded argument.
 struct Value {
   Tag tag = Tag::none;
   Scalar number;
   const Array* array = nullptr;
+  Object object;  ///< For a function, a `Function` that calls it
   std::string text;
   std::vector<Value> items;
 };
@@ -44,6 +50,7 @@ class Writer {
   }
   void write(bool truth) { append(Tag::boolean, {truth ? 1.0 : 0.0}); }
   void write(Array x);
+  void write(Object object);
   void write(std::string_view text) { write_bytes(std::string(text), Tag::text); }
   void write(Dtype dtype) { write(to_string(dtype)); }
   void write(const Dims& dims) { write(std::vector(dims.begin(), dims.end())); }

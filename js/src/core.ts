@@ -1,3 +1,4 @@
+import { Callbacks } from "./callbacks.js";
 import { type ErrorName, failure } from "./errors.js";
 import type { Executor } from "./executor.js";
 import { type Handle, keep } from "./handle.js";
@@ -22,6 +23,7 @@ interface Exports {
   begin(index: number, count: number, writesFirst: boolean): Outcome;
   resume(pending: number): Outcome;
   dispose(address: number): void;
+  disposeObject(address: number): void;
   finishRead(done: number, succeeded: boolean): void;
 }
 
@@ -41,6 +43,7 @@ export class Core {
 
   private instance: Exports | undefined;
   private readonly wire = new Wire(this, (address) => new Tensor(this, address));
+  readonly callbacks = new Callbacks(this.wire);
   private readonly indices = new Map<string, number>();
 
   private constructor(readonly executor: Executor | undefined) {}
@@ -99,7 +102,8 @@ export class Core {
   }
 
   dispose(address: number): void {
-    this.instance?.dispose(address);
+    if (address > 0) this.instance?.dispose(address);
+    else this.instance?.disposeObject(-address);
   }
 
   addressOf(caller: string, handle: Handle): number {
@@ -108,7 +112,7 @@ export class Core {
     if (handle.address !== 0) return handle.address;
     throw failure(
       "ValueError",
-      `${caller}: this tensor was disposed, by dispose(), \`using\` or a scope()`,
+      `${caller}: this tensor or object was disposed, by dispose(), \`using\` or a scope()`,
     );
   }
 
@@ -132,6 +136,7 @@ export class Core {
   private finish(outcome: Outcome): unknown {
     const result = this.wire.decode();
     if (outcome === Outcome.Done) return result;
+    this.callbacks.rethrow();
     const [name, message] = result as [ErrorName, string];
     if (name === "DeviceError" && this.executor?.failure) throw this.executor.failure;
     if (name !== "MemoryError" || message.includes("work in pieces")) throw failure(name, message);

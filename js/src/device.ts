@@ -2,11 +2,15 @@
 
 import { handlesIn, requireSynchronous } from "./handle.js";
 import { call, callAsync, currentCore } from "./runtime.js";
+import { Tensor } from "./tensor.js";
 import type { DeviceName, Dims, Dtype } from "./types.js";
 
 /** Queues the work that these tensors, in any nest, wait for and keeps the results, without waiting. */
 export function evaluate(...tensors: object[]): void {
-  call("evaluate", [...handlesIn(tensors)]);
+  call(
+    "evaluate",
+    [...handlesIn(tensors)].filter((handle) => handle instanceof Tensor),
+  );
 }
 
 /** Evaluates, and settles once all evaluated work is in the `GPUDevice`'s queue. */

@@ -36,6 +36,8 @@ export const conj = unary("conj");
 export const cos = unary("cos");
 /** The hyperbolic cosine. */
 export const cosh = unary("cosh");
+/** The error function. */
+export const erf = unary("erf");
 /** e to the power x. */
 export const exp = unary("exp");
 /** exp(x) - 1, accurate near 0. */

@@ -70,14 +70,14 @@ export class Executor {
     this.foreign.add(buffer);
   }
 
-  createPipeline(id: number, code: string, inputs: number): void {
+  createPipeline(id: number, code: string, outputs: number, inputs: number): void {
     this.pipelines.set(
       id,
-      new Pipeline(this.device, code, this.layouts.forInputs(inputs).pipeline),
+      new Pipeline(this.device, code, this.layouts.get(outputs, inputs).pipeline),
     );
   }
 
-  /** `ranges` has a buffer, an offset and a size for the output, and then for each input. */
+  /** `ranges` has a buffer, an offset and a size for each output, and then for each input. */
   createBindGroup(id: number, ranges: Float64Array): void {
     this.timeline.add({ run: () => this.bindGroups.set(id, this.bind(ranges)) });
   }
@@ -211,7 +211,9 @@ export class Executor {
     const entries: GPUBindGroupEntry[] = [
       { binding: 0, resource: { buffer: this.parameters, size: parameterWindow } },
     ];
+    let outputs = 0;
     for (let at = 0; at < ranges.length; at += 3) {
+      if (ranges[at] === ranges[0]) outputs++;
       const buffer = find(this.buffers, ranges[at]);
       const offset = ranges[at + 1];
       // A caller's buffer is not padded.
@@ -219,7 +221,7 @@ export class Executor {
       entries.push({ binding: entries.length, resource: { buffer, offset, size } });
     }
     return this.device.createBindGroup({
-      layout: this.layouts.forInputs(entries.length - 2).group,
+      layout: this.layouts.get(outputs, entries.length - 1 - outputs).group,
       entries,
     });
   }

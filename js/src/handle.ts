@@ -34,7 +34,7 @@ function handOverToCollector(): void {
   }
 }
 
-/** Owns an array of the core. */
+/** Owns an array of the core, or with a negative address another of its objects. */
 export class Handle {
   /** @internal */ readonly core: Core;
   /** @internal */ address: number;

@@ -11,8 +11,8 @@ function portImports(core: Core, executor: Executor): WebAssembly.ModuleImports 
     destroyBuffer: executor.destroyBuffer.bind(executor),
     destroyPipeline: executor.destroyPipeline.bind(executor),
     destroyBindGroup: executor.destroyBindGroup.bind(executor),
-    createPipeline(id: number, wgsl: number, length: number, inputs: number) {
-      executor.createPipeline(id, decoder.decode(core.bytesAt(wgsl, length)), inputs);
+    createPipeline(id: number, wgsl: number, length: number, outputs: number, inputs: number) {
+      executor.createPipeline(id, decoder.decode(core.bytesAt(wgsl, length)), outputs, inputs);
     },
     createBindGroup(id: number, ranges: number, count: number) {
       executor.createBindGroup(id, new Float64Array(memory(), ranges, 3 * count).slice());
@@ -68,6 +68,10 @@ export function importsFor(core: Core, wireMoved: () => void): WebAssembly.Impor
       ...(core.executor && portImports(core, core.executor)),
       readFile,
       wireMoved,
+      callFunction: (id: number) => core.callbacks.call(id),
+      dropFunction: (id: number) => {
+        core.callbacks.drop(id);
+      },
     }),
     wasi_snapshot_preview1: orUnsupported(systemImports(core)),
     env: orUnsupported({}),

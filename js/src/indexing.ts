@@ -32,6 +32,16 @@ export function takeAlongAxis(x: Tensor, indices: Indices, axis = -1): Tensor {
   return scope(() => record("take_along_axis", x, asIndices(indices, x.device), axis));
 }
 
+/** A copy of `size` items along an axis, from a start that is a tensor, which `compile` does not fix. */
+export function dynamicSlice(x: Tensor, start: Tensor, size: number, axis = 0): Tensor {
+  return record("dynamic_slice", x, start, size, axis);
+}
+
+/** Writes `values`, which has the rank of `x`, to such a slice. */
+export function dynamicUpdate(x: Tensor, start: Tensor, values: Tensor, axis = 0): void {
+  call("dynamic_update", x, start, values, axis);
+}
+
 /** The coordinates of the elements that are not zero, one int64 vector for each axis. */
 export function nonzero(x: Tensor): Promise<Tensor[]> {
   return callAsync("nonzero", x) as Promise<Tensor[]>;

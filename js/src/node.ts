@@ -6,8 +6,8 @@ import { platform, type Unsupported } from "./platform.js";
 
 export * from "./index.js";
 
-/** The kernels keep their accesses in bounds and fill the workgroup memory that they read. */
-const dawnOptions = ["enable-dawn-features=disable_robustness,disable_workgroup_init"];
+/** Kernels fill the workgroup memory that they read. Bounds checks stay on for users' kernels. */
+const dawnOptions = ["enable-dawn-features=disable_workgroup_init"];
 
 /** Dawn stops working when this is collected. */
 let dawn: Promise<GPU | Unsupported> | undefined;

@@ -33,20 +33,20 @@ interface Layout {
   pipeline: GPUPipelineLayout;
 }
 
-/** Every shader binds its parameters at 0, its output at 1, and its inputs from 2. */
+/** Every shader binds its parameters at 0, then its outputs, and then its inputs. */
 export class Layouts {
-  private readonly known: (Layout | undefined)[] = [];
+  private readonly known: (Layout | undefined)[][] = [];
 
   constructor(private readonly device: GPUDevice) {}
 
-  forInputs(inputs: number): Layout {
-    return (this.known[inputs] ??= this.create(inputs));
+  get(outputs: number, inputs: number): Layout {
+    return ((this.known[outputs] ??= [])[inputs] ??= this.create(outputs, inputs));
   }
 
-  private create(inputs: number): Layout {
+  private create(outputs: number, inputs: number): Layout {
     const buffers: GPUBufferBindingLayout[] = [
       { type: "uniform", hasDynamicOffset: true },
-      { type: "storage" },
+      ...Array<GPUBufferBindingLayout>(outputs).fill({ type: "storage" }),
       ...Array<GPUBufferBindingLayout>(inputs).fill({ type: "read-only-storage" }),
     ];
     const group = this.device.createBindGroupLayout({
@@ -54,4 +54,17 @@ export class Layouts {
     });
     return { group, pipeline: this.device.createPipelineLayout({ bindGroupLayouts: [group] }) };
   }
+}
+
+/** Why a shader cannot be a pipeline, if it cannot. It leaves the device as it was. */
+export async function faultOf(
+  device: GPUDevice,
+  code: string,
+  outputs: number,
+  inputs: number,
+): Promise<string | undefined> {
+  device.pushErrorScope("validation");
+  const pipeline = new Pipeline(device, code, new Layouts(device).get(outputs, inputs).pipeline);
+  const refusal = await device.popErrorScope();
+  return refusal?.message ?? pipeline.ready.then(() => undefined, String);
 }

@@ -1,5 +1,6 @@
 // Arguments and results cross as a list of doubles. core/wire.hpp gives the format.
 
+import { Callback } from "./callbacks.js";
 import type { Core } from "./core.js";
 import { failure } from "./errors.js";
 import { Handle } from "./handle.js";
@@ -11,6 +12,8 @@ enum Tag {
   Bigint,
   Complex,
   Array,
+  Object,
+  Function,
   Text,
   List,
   Bytes,
@@ -55,7 +58,8 @@ export class Wire {
 
   private put(caller: string, value: unknown, depth: number): void {
     if (value instanceof Handle) {
-      this.append(Tag.Array, this.core.addressOf(caller, value));
+      const address = this.core.addressOf(caller, value);
+      this.append(address > 0 ? Tag.Array : Tag.Object, address);
     } else if (typeof value === "number") {
       this.append(Tag.Number, value);
     } else if (value === undefined || value === null) {
@@ -71,6 +75,8 @@ export class Wire {
     } else if (Array.isArray(value) && depth < maxDepth) {
       this.append(Tag.List, value.length);
       for (const item of value) this.put(caller, item, depth + 1);
+    } else if (value instanceof Callback) {
+      this.append(Tag.Function, this.core.callbacks.add(value));
     } else if (isComplex(value)) {
       this.append(Tag.Complex, value.re, 1);
       this.numbers[this.next++] = value.im;
@@ -100,7 +106,8 @@ export class Wire {
     if (tag === Tag.None) return undefined;
     const first = this.numbers[this.next++];
     if (tag === Tag.Array) return this.own(first);
-    if (tag === Tag.Number) return first;
+    // Its class makes the handle of an object.
+    if (tag === Tag.Number || tag === Tag.Object) return first;
     if (tag === Tag.Boolean) return first !== 0;
     if (tag === Tag.List) return Array.from({ length: first }, () => this.take());
     const bytes = this.core.bytesAt(first, this.numbers[this.next++]);

@@ -23,7 +23,7 @@ describe.each(["gpu", "host"])("on the %s", (device) => {
     x.dispose();
     await holds(view, 2);
     await holds(result, [2, 4]);
-    await fails(() => x.add(1), "ValueError", "add: this tensor was disposed");
+    await fails(() => x.add(1), "ValueError", "add: this tensor or object was disposed");
     wgt.dispose({ view, more: [result] });
     expect(live()).toBe(0);
   });

@@ -27,5 +27,7 @@ void bind_creation(nb::module_& module);
 void bind_manipulation(nb::module_& module, ArrayType& type);
 void bind_reductions(nb::module_& module, ArrayType& type);
 void bind_transfers(nb::module_& module);
+void bind_networks(nb::module_& module);
+void bind_transforms(nb::module_& module);
 
 }  // namespace wgt::python

@@ -93,15 +93,7 @@ void bind_devices(nb::module_& module) {
   module.def(
       "release_caches", [](const Place& device) { device_at(device).release_caches(); },
       "device"_a = nb::none(), "Frees pooled buffers, plans and pipelines.");
-  module.def(
-      "eval",
-      [](const nb::args& given) {
-        std::vector<Array> arrays;
-        if (!nb::try_cast(given, arrays)) throw DtypeError("eval: every argument must be an array");
-        eval(arrays);
-      },
-      nb::sig("def eval(*arrays: Array) -> None"),
-      "Queues the work that these arrays wait for and keeps the results, without waiting.");
+  module.def("eval", [](const Arrays& arrays) { eval(arrays); });
   module.def(
       "set_memory_budget",
       [](int64_t bytes, const Place& device) { device_at(device).set_memory_budget(bytes); },

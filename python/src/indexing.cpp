@@ -111,6 +111,11 @@ void bind_indexing(nb::module_& module, ArrayType& type) {
   def_both(
       module, type, "nonzero", [](const Array& x) { return tuple_of(nonzero(x)); },
       "The coordinates of the elements that are not zero.");
+  module.def("dynamic_slice", loose(dynamic_slice), nb::arg(), "start"_a, "size"_a, "axis"_a = 0,
+             "A copy of size items along an axis, from a start that is an array, which compile "
+             "does not fix.");
+  module.def("dynamic_update", loose_method(dynamic_update), nb::arg(), "start"_a, "values"_a,
+             "axis"_a = 0, "Writes values to x along an axis, from a start that is an array.");
   bind_sorting(module, type);
 }
 

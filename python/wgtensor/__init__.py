@@ -11,6 +11,7 @@ from . import (
     _protocols as _protocols,
     _runtime,
     _signatures,
+    nn as nn,
     random as random,
 )
 from ._conversion import asarray as asarray, from_dlpack as from_dlpack
@@ -62,11 +63,13 @@ from ._core import (
     diff as diff,
     divide as divide,
     dot as dot,
+    dynamic_slice as dynamic_slice,
+    dynamic_update as dynamic_update,
     empty as empty,
     empty_like as empty_like,
     equal as equal,
+    erf as erf,
     estimate as estimate,
-    eval as eval,
     exp as exp,
     expand_dims as expand_dims,
     expm1 as expm1,
@@ -145,6 +148,7 @@ from ._core import (
     squeeze as squeeze,
     stack as stack,
     std as std,
+    stop_gradient as stop_gradient,
     subtract as subtract,
     sum as sum,
     swapaxes as swapaxes,
@@ -202,6 +206,14 @@ from ._functions import (
     unique_values as unique_values,
 )
 from ._inspection import __array_namespace_info__ as __array_namespace_info__
+from ._kernel import Kernel as Kernel
+from ._transforms import (
+    compile as compile,
+    eval as eval,
+    grad as grad,
+    value_and_grad as value_and_grad,
+    vjp as vjp,
+)
 
 __version__ = _core.version
 __array_api_version__ = _inspection.API_VERSIONS[-1]

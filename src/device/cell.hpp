@@ -9,27 +9,24 @@ namespace wgt::device {
 class Context;
 
 /// What the views of one array share. A write puts a new node in it.
-class Cell {
+///
+/// Inside a `Trace`, a cell from outside it shows a stand-in, and keeps its own node.
+class Cell : public std::enable_shared_from_this<Cell> {
  public:
-  Cell(graph::NodePtr node, Context& owner)
-      : dtype(node->dtype), size(node->size), context(&owner), node_(std::move(node)) {}
+  Cell(graph::NodePtr node, Context& owner);
 
-  graph::NodePtr node() const {
-    const std::scoped_lock lock(mutex_);
-    return node_;
-  }
-
-  void replace(graph::NodePtr node) {
-    const std::scoped_lock lock(mutex_);
-    node_.swap(node);
-  }
+  graph::NodePtr node();
+  void replace(graph::NodePtr node);
 
   const Dtype dtype;
   const int64_t size;
   Context* const context;
 
  private:
-  mutable std::mutex mutex_;
+  graph::NodePtr& slot();
+
+  const uint64_t birth_trace_;
+  std::mutex mutex_;
   graph::NodePtr node_;
 };
 

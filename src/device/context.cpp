@@ -6,6 +6,8 @@
 #include "device/backlog.hpp"
 #include "device/process.hpp"
 #include "device/replay.hpp"
+#include "device/tape.hpp"
+#include "device/trace.hpp"
 #include "wgtensor/error.hpp"
 
 namespace wgt::device {
@@ -24,19 +26,29 @@ bool updates_in_place(const Edge& value, const Array& view) {
          });
 }
 
+NodePtr write_node(const Array& view, Edge value, std::optional<Edge> positions) {
+  NodePtr base = view.cell()->node();
+  auto node = std::make_shared<Node>(positions ? NodeKind::scatter : NodeKind::update, base->dtype,
+                                     base->shape);
+  node->places = {view.layout()};
+  node->inputs.push_back({std::move(base), dense_layout(node->shape)});
+  node->inputs.push_back(std::move(value));
+  if (positions) node->inputs.push_back(std::move(*positions));
+  return node;
+}
+
 /// For a write that cannot wait for its checks: has the device skip it if one fails.
-void skip_on_failure(Conditions& conditions, const Array& view, Edge& value,
-                     std::optional<Edge>& positions) {
+void skip_on_failure(Conditions conditions, const Array& view, Node& write) {
   if (const std::exception_ptr failure = report_failure(conditions)) {
     std::rethrow_exception(failure);
   }
-  if (positions) {
-    positions = unless_failed(conditions, std::move(*positions),
-                              {graph::constant_node({}, UINT32_MAX, uint32)});
-  } else {
-    value = unless_failed(conditions, std::move(value), edge_of(view));
-  }
+  Edge& guarded = write.inputs.back();
+  guarded = unless_failed(conditions, std::move(guarded),
+                          write.kind == NodeKind::scatter
+                              ? Edge{graph::constant_node({}, UINT32_MAX, uint32)}
+                              : edge_of(view));
   for (graph::Condition& condition : conditions) condition.only_skips = true;
+  append_conditions(write.conditions, conditions);
 }
 
 }  // namespace
@@ -59,13 +71,19 @@ std::unique_lock<std::mutex> Context::lock() {
 
 Array Context::record(NodePtr node, Layout layout) {
   auto locked = lock();
-  small_results_.note(node);
   for (const Edge& edge : node->inputs) append_conditions(node->conditions, edge.node->conditions);
-  open_checks_.shorten(*node);
-  const bool is_due = track_backlog(node);
+  bool is_due = false;
+  if (Trace* trace = Trace::current()) {
+    node = trace->deduplicate(std::move(node));
+  } else {
+    small_results_.note(node);
+    open_checks_.shorten(*node);
+    is_due = track_backlog(node);
+  }
   locked.unlock();
+  Tape::note(node, *this);
   if (is_due) evaluate({&node, 1});
-  return {std::make_shared<Cell>(std::move(node), *this), std::move(layout)};
+  return array_of({std::move(node), std::move(layout)}, *this);
 }
 
 NodePtr Context::store(Dtype dtype, const Shape& shape, const MakeStorage& make) {
@@ -79,6 +97,7 @@ NodePtr Context::store(Dtype dtype, const Shape& shape, const MakeStorage& make)
 }
 
 void Context::evaluate(std::span<const NodePtr> nodes) {
+  if (Trace::current() != nullptr) return;
   const MayBlock compiling;
   wait_for_room();
   const auto locked = lock();
@@ -98,7 +117,7 @@ void Context::store_small_readers(const Array& view, const NodePtr& base, Edge& 
     evaluate_locked({&value.node, 1});
   }
   const bool is_exempt = updates_in_place(value, view);
-  // The cell and the caller hold it too.
+  // The cell and the write hold it too.
   const auto known_users =
       2 + (is_exempt ? std::ranges::count(value.node->inputs, base, &Edge::node) : 0);
   if (base.use_count() == known_users) return;
@@ -110,24 +129,25 @@ void Context::write(const Array& view, Edge value, std::optional<Edge> positions
   // A value that cannot be read would make all of the array unreadable.
   Conditions conditions = value.node->conditions;
   if (positions) append_conditions(conditions, positions->node->conditions);
-  if (Replay::current() == nullptr || are_known(conditions)) await(std::exchange(conditions, {}));
+  const bool is_traced = Trace::current() != nullptr;
+  if ((Replay::current() == nullptr && !is_traced) || are_known(conditions))
+    await(std::exchange(conditions, {}));
   wait_for_room();
   const auto locked = lock();
   Cell& cell = *view.cell();
-  NodePtr current = cell.node();
-  auto update = std::make_shared<Node>(positions ? NodeKind::scatter : NodeKind::update,
-                                       current->dtype, current->shape);
-  if (positions || view.size() < current->size || !conditions.empty()) {
-    append_conditions(update->conditions, current->conditions);
+  const NodePtr update = write_node(view, std::move(value), std::move(positions));
+  Tape::note(update, *this);
+  const bool is_partial = update->kind == NodeKind::scatter || view.size() < update->size;
+  if (is_partial || !conditions.empty())
+    append_conditions(update->conditions, update->inputs[0].node->conditions);
+  if (is_partial && !is_traced)
+    store_small_readers(view, update->inputs[0].node, update->inputs[1]);
+  if (!conditions.empty()) skip_on_failure(conditions, view, *update);
+  if (is_traced) {
+    cell.replace(update);
+    return;
   }
-  if (positions || view.size() < current->size) store_small_readers(view, current, value);
-  if (!conditions.empty()) skip_on_failure(conditions, view, value, positions);
-  append_conditions(update->conditions, conditions);
   open_checks_.shorten(*update);
-  update->places = {view.layout()};
-  update->inputs.push_back({std::move(current), dense_layout(update->shape)});
-  update->inputs.push_back(std::move(value));
-  if (positions) update->inputs.push_back(std::move(*positions));
   // The cell lets go of the old node first, so that the write can be in place.
   cell.replace(update);
   try {
@@ -141,8 +161,16 @@ void Context::write(const Array& view, Edge value, std::optional<Edge> positions
 void Context::add_check(const Array& x, const Array& offender, std::string complaint) {
   const MayBlock compiling;
   const auto locked = lock();
-  open_checks_.bound(*backend_);
-  open_checks_.add(*x.cell()->node(), offender.cell()->node(), std::move(complaint), false);
+  const NodePtr node = x.cell()->node();
+  NodePtr found = offender.cell()->node();
+  if (Trace::current() == nullptr) {
+    open_checks_.bound(*backend_);
+    open_checks_.add(*node, std::move(found), std::move(complaint), false);
+  } else if (std::ranges::none_of(node->conditions,
+                                  [&](const auto& one) { return one.check->offender == found; })) {
+    node->conditions.push_back(
+        {std::make_shared<graph::Check>(graph::Check{std::move(found), std::move(complaint)})});
+  }
 }
 
 void Context::await(const Conditions& conditions) {
@@ -186,6 +214,7 @@ void Context::wait_for_submitted_work() {
 
 // Of a pending node, only the elements in view are computed.
 Edge Context::stored_in_order(const Array& x) {
+  Trace::forbid_reading();
   const auto locked = lock();
   Edge edge = edge_of(x);
   if (x.size() == 0) return {};
@@ -215,6 +244,7 @@ void Context::start_download(const Array& x, Edge stored, std::span<std::byte> d
 
 // Only the wait can be interrupted, since the copy writes to the caller's memory.
 void Context::download(const Array& x, std::span<std::byte> destination) {
+  Trace::forbid_reading();
   if (Replay* replay = Replay::current()) {
     replay->read(x, destination);
     return;

@@ -57,6 +57,9 @@ class Context {
   /// Waits for the outcomes, and throws if one is a failure.
   void await(const Conditions& conditions);
 
+  /// Only for use inside `with_backend`.
+  OpenChecks& open_checks() { return open_checks_; }
+
   std::atomic<bool> is_exact_proven = false;
 
  private:
@@ -79,6 +82,14 @@ class Context {
 };
 
 inline graph::Edge edge_of(const Array& x) { return {x.cell()->node(), x.layout()}; }
+
+/// An array that no write to any other reaches.
+inline Array array_of(graph::Edge edge, Context& context) {
+  return {std::make_shared<Cell>(std::move(edge.node), context), std::move(edge.layout)};
+}
+
+/// The view as it is now, whatever is written later.
+inline Array snapshot_of(const Array& x) { return array_of(edge_of(x), *x.cell()->context); }
 
 /// A node that holds the elements of an edge in row-major order.
 graph::NodePtr copy_of(graph::Edge edge);

@@ -1,6 +1,7 @@
 #include "device/replay.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "device/cell.hpp"
 
@@ -27,9 +28,11 @@ void Replay::stop() { throw Stopped(); }
 
 bool Replay::attempt(const std::function<void()>& call) {
   next_ = 0;
-  current_replay = this;
-  const std::unique_ptr<Replay, void (*)(Replay*)> guard(this,
-                                                         [](Replay*) { current_replay = nullptr; });
+  // A call may call back into its caller's language, and so make another.
+  const auto restore = [outer = std::exchange(current_replay, this)](Replay*) {
+    current_replay = outer;
+  };
+  const std::unique_ptr<Replay, decltype(restore)> guard(this, restore);
   try {
     call();
   } catch (const Stopped&) {

@@ -55,21 +55,14 @@ class GpuBackend final : public graph::Backend {
 
   // A write in place is the last step of its plan, so everything that can run out comes before it.
   void evaluate(const Graph& graph) override {
-    const Program& program = programs_.program_for(graph);
-    std::vector<std::unique_ptr<graph::Storage>> fresh(program.slots.size());
-    for (const Instruction& instruction : program.instructions) {
-      run(instruction, program, graph, fresh);
-      for (const int slot : instruction.last_uses) fresh[slot].reset();
-    }
+    run(*programs_.program_for(graph), [&](int entry) -> Node& { return *graph[entry].node; });
+  }
 
-    for (const int entry : program.fused) graph[entry].node->was_fused = true;
-    for (const auto& [entry, slot] : program.kept) {
-      const int source = program.slots[slot].source;
-      if (source != plan::no_entry) fresh[slot] = std::move(graph[source].node->result);
-    }
-    // Storing a node frees its ancestors. In the graph's order, their turn has come by then.
-    for (const auto& [entry, slot] : program.kept) graph[entry].node->store(std::move(fresh[slot]));
-    batch_.submit_if_full();
+  Executable prepare(const Graph& graph) override {
+    return [this, program = programs_.program_for(graph)](std::span<const graph::NodePtr> nodes) {
+      rehearse(*program);
+      run(*program, [&](int entry) -> Node& { return *nodes[entry]; });
+    };
   }
 
   void download(graph::NodePtr node, int64_t offset, std::span<std::byte> destination,
@@ -98,12 +91,46 @@ class GpuBackend final : public graph::Backend {
   }
 
  private:
-  void run(const Instruction& instruction, const Program& program, const Graph& graph,
-           std::vector<std::unique_ptr<graph::Storage>>& fresh) {
+  using NodeAt = std::function<Node&(int entry)>;
+  using Storages = std::vector<std::unique_ptr<graph::Storage>>;
+
+  /// Takes and returns the buffers that a run will, so that none is missing after its first write.
+  void rehearse(const Program& program) {
+    Storages fresh(program.slots.size());
+    for (const Instruction& instruction : program.instructions) {
+      for (const kernels::Binding& binding : instruction.launch.bindings) {
+        const auto [bytes, source, keeper] = program.slots[binding.slot];
+        if (source == plan::no_entry && !fresh[binding.slot])
+          fresh[binding.slot] = pool_.allocate(bytes);
+      }
+      for (const int slot : instruction.last_uses) fresh[slot].reset();
+    }
+  }
+
+  void run(const Program& program, const NodeAt& node_at) {
+    Storages fresh(program.slots.size());
+    for (const Instruction& instruction : program.instructions) {
+      dispatch(instruction, program, node_at, fresh);
+      // The GPU can start on a long program while the rest is encoded.
+      batch_.submit_if_full();
+      for (const int slot : instruction.last_uses) fresh[slot].reset();
+    }
+
+    for (const int entry : program.fused) node_at(entry).was_fused = true;
+    for (const auto& [entry, slot] : program.kept) {
+      const int source = program.slots[slot].source;
+      if (source != plan::no_entry) fresh[slot] = std::move(node_at(source).result);
+    }
+    // Storing a node frees its ancestors. In the graph's order, their turn has come by then.
+    for (const auto& [entry, slot] : program.kept) node_at(entry).store(std::move(fresh[slot]));
+  }
+
+  void dispatch(const Instruction& instruction, const Program& program, const NodeAt& node_at,
+                Storages& fresh) {
     const kernels::Launch& launch = instruction.launch;
     const auto buffer_in = [&](int slot) -> PooledBuffer& {
       const auto [bytes, source, keeper] = program.slots[slot];
-      if (source != plan::no_entry) return buffer_of(*graph.node(source).result);
+      if (source != plan::no_entry) return buffer_of(*node_at(source).result);
       if (!fresh[slot]) fresh[slot] = pool_.allocate(bytes);
       return buffer_of(*fresh[slot]);
     };
@@ -114,7 +141,7 @@ class GpuBackend final : public graph::Backend {
     const std::span<std::byte> parameters =
         batch_.add(instruction.pipeline, ranges_, launch.parameters, launch.grid);
     for (const auto& [entry, word] : launch.patches) {
-      const Node& node = graph.node(entry);
+      const Node& node = node_at(entry);
       std::memcpy(&parameters[word * sizeof(uint32_t)], node.constant.data(), itemsize(node.dtype));
     }
     for (const kernels::Binding& binding : launch.bindings) {

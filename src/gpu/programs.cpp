@@ -32,18 +32,13 @@ Programs::Programs(webgpu::Port& port)
       pipelines_(max_pipelines),
       programs_(max_programs) {}
 
-size_t Programs::HashSignature::operator()(const std::vector<int64_t>& signature) const {
-  uint64_t hash = 0;
-  for (const int64_t word : signature) hash = mix(hash, word);
-  return static_cast<size_t>(hash);
-}
-
 size_t Programs::HashShader::operator()(const kernels::Shader& shader) const {
   return std::hash<std::string>()(shader.generated);
 }
 
-const Program& Programs::program_for(const graph::Graph& graph) {
-  return programs_.get(graph.signature(), [&] { return build(graph); });
+const SharedProgram& Programs::program_for(const graph::Graph& graph) {
+  return programs_.get(graph.signature(),
+                       [&] { return std::make_shared<const Program>(build(graph)); });
 }
 
 Program Programs::build(const graph::Graph& graph) {
@@ -66,10 +61,11 @@ Program Programs::build(const graph::Graph& graph) {
 }
 
 SharedPipeline Programs::compile(const kernels::Shader& shader) {
-  const std::string wgsl = kernels::wgsl_of(shader);
+  std::string wgsl = kernels::wgsl_of(shader);
   if (std::getenv("WGTENSOR_PRINT_WGSL") != nullptr) std::fprintf(stderr, "%s\n", wgsl.c_str());
   ++compile_count_;
-  return {port_.create_pipeline(wgsl, shader.inputs),
+  return {port_.create_pipeline(
+              {std::move(wgsl), shader.outputs, shader.inputs, !shader.is_from_user()}),
           [&port = port_](webgpu::Pipeline* pipeline) { port.destroy(pipeline); }};
 }
 

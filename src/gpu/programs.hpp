@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/lru_cache.hpp"
 #include "gpu/batch.hpp"
-#include "gpu/lru_cache.hpp"
 #include "kernels/geometry.hpp"
 #include "kernels/launch.hpp"
 #include "plan/plan.hpp"
@@ -22,13 +22,15 @@ struct Program {
   std::map<int, int> kept;  ///< The slot of each entry that keeps one
 };
 
+using SharedProgram = std::shared_ptr<const Program>;
+
 /// Plans and compiles graphs, and remembers both.
 class Programs {
  public:
   explicit Programs(webgpu::Port& port);
 
   /// Valid until the next call.
-  const Program& program_for(const graph::Graph& graph);
+  const SharedProgram& program_for(const graph::Graph& graph);
 
   void clear();
 
@@ -36,9 +38,6 @@ class Programs {
   int64_t compiles() const { return compile_count_; }
 
  private:
-  struct HashSignature {
-    size_t operator()(const std::vector<int64_t>& signature) const;
-  };
   struct HashShader {
     size_t operator()(const kernels::Shader& shader) const;
   };
@@ -49,7 +48,7 @@ class Programs {
   webgpu::Port& port_;
   kernels::Geometry geometry_;
   LruCache<kernels::Shader, SharedPipeline, HashShader> pipelines_;
-  LruCache<std::vector<int64_t>, Program, HashSignature> programs_;
+  LruCache<std::vector<int64_t>, SharedProgram, HashWords> programs_;
   int64_t plan_count_ = 0;
   int64_t compile_count_ = 0;
 };

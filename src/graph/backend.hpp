@@ -26,6 +26,14 @@ class Backend {
   /// Stores the wanted nodes. If it throws, every node still has its value or its recipe.
   virtual void evaluate(const Graph& graph) = 0;
 
+  /// Evaluates a graph as often as it is called. It is given a node for each entry: for a stored
+  /// one, any of that size and dtype, and for a wanted one, an empty node that it stores. It may
+  /// take the memory of those that are not held. If it throws, no stored node has changed.
+  using Executable = std::function<void(std::span<const NodePtr> nodes)>;
+
+  /// The graph must outlive the result.
+  virtual Executable prepare(const Graph& graph) = 0;
+
   /// Fills `destination` from a byte `offset` of a stored node and calls `done`, now or in a later
   /// `poll`. The node is held until then, so nothing can write over it.
   virtual void download(NodePtr node, int64_t offset, std::span<std::byte> destination,

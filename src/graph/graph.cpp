@@ -1,5 +1,7 @@
 #include "graph/graph.hpp"
 
+#include <cstring>
+
 namespace wgt::graph {
 namespace {
 
@@ -14,13 +16,49 @@ void append_layout(std::vector<int64_t>& words, const Layout& layout) {
   words.push_back(layout.offset);
 }
 
+void append_bytes(std::vector<int64_t>& words, std::span<const std::byte> bytes) {
+  words.push_back(std::ssize(bytes));
+  const size_t start = words.size();
+  words.resize(start + ceil_div(std::ssize(bytes), sizeof(int64_t)));
+  if (!bytes.empty()) std::memcpy(&words[start], bytes.data(), bytes.size());
+}
+
+/// All but the node's constant and which nodes its inputs are.
+void append_structure(std::vector<int64_t>& words, const Node& node) {
+  auto header = static_cast<int64_t>(node.inputs.size());
+  for (const auto field : {static_cast<uint8_t>(node.kind), static_cast<uint8_t>(node.op),
+                           static_cast<uint8_t>(node.dtype), static_cast<uint8_t>(node.exact)}) {
+    header = header << 8 | field;
+  }
+  words.push_back(header);
+  append_dims(words, node.shape);
+  for (const Edge& edge : node.inputs) append_layout(words, edge.layout);
+  for (const Layout& place : node.places) append_layout(words, place);
+  if (!node.routine) return;
+  append_bytes(words, std::as_bytes(std::span(node.routine->source)));
+  for (const std::string_view file : node.routine->family)
+    append_bytes(words, std::as_bytes(std::span(file)));
+  append_bytes(words, std::as_bytes(std::span(node.routine->parameters)));
+  words.push_back(node.routine->workgroups);
+}
+
 }  // namespace
 
+// A mark left by an earlier traversal does not point back at its node, so none need clearing.
+int Graph::find(const Node& node) const {
+  return node.visit >= 0 && node.visit < size() && entries_[node.visit].node == &node ? node.visit
+                                                                                      : -1;
+}
+
+Graph::Graph(std::span<const NodePtr> wanted, std::span<const NodePtr> spent) : Graph(wanted) {
+  for (Entry& entry : entries_) entry.held = entry.wanted || entry.node->is_stored();
+  for (const NodePtr& node : spent) {
+    if (const int index = find(*node); index >= 0) entries_[index].held = entries_[index].wanted;
+  }
+}
+
 Graph::Graph(std::span<const NodePtr> wanted) {
-  // A mark left by an earlier traversal does not point back at its node, so none need clearing.
-  const auto is_listed = [&](const Node& node) {
-    return node.visit >= 0 && node.visit < size() && entries_[node.visit].node == &node;
-  };
+  const auto is_listed = [&](const Node& node) { return find(node) >= 0; };
   std::vector<std::pair<Node*, size_t>> path;
   for (const NodePtr& root : wanted) {
     if (!is_listed(*root)) path.emplace_back(root.get(), 0);
@@ -60,20 +98,27 @@ std::vector<int64_t> Graph::signature() const {
   for (int index = 0; index < size(); ++index) {
     const Entry& entry = entries_[index];
     const Node& node = *entry.node;
-    auto header = static_cast<int64_t>(node.inputs.size());
-    for (const auto field : {static_cast<uint8_t>(node.kind), static_cast<uint8_t>(node.op),
-                             static_cast<uint8_t>(node.dtype)}) {
-      header = header << 8 | field;
+    append_structure(words, node);
+    int64_t flags = 0;
+    for (const bool flag : {node.is_foreign, node.was_fused, entry.wanted, entry.held}) {
+      flags = flags << 1 | static_cast<int64_t>(flag);
     }
-    for (const bool flag :
-         {node.exact, node.is_foreign, node.was_fused, entry.wanted, entry.held}) {
-      header = header << 1 | static_cast<int64_t>(flag);
-    }
-    words.push_back(header);
-    append_dims(words, node.shape);
+    words.push_back(flags);
     for (const int input : inputs(index)) words.push_back(input);
-    for (const Edge& edge : node.inputs) append_layout(words, edge.layout);
-    for (const Layout& place : node.places) append_layout(words, place);
+  }
+  return words;
+}
+
+std::vector<int64_t> recipe_of(const Node& node) {
+  std::vector<int64_t> words;
+  append_structure(words, node);
+  append_bytes(words, node.constant);
+  for (const Edge& edge : node.inputs) {
+    // Each use of a plain number has a node of its own.
+    const bool is_constant = edge.node->kind == NodeKind::constant;
+    words.push_back(is_constant ? static_cast<int64_t>(edge.node->dtype)
+                                : reinterpret_cast<intptr_t>(edge.node.get()));
+    append_bytes(words, edge.node->constant);
   }
   return words;
 }

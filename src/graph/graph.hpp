@@ -18,6 +18,13 @@ class Graph {
  public:
   explicit Graph(std::span<const NodePtr> wanted);
 
+  /// For a graph that is run many times, whatever holds its nodes now: only the wanted nodes last,
+  /// and the stored ones that are not `spent`.
+  Graph(std::span<const NodePtr> wanted, std::span<const NodePtr> spent);
+
+  /// The entry of a node, or -1. Ask before any other graph is built.
+  int find(const Node& node) const;
+
   int size() const { return static_cast<int>(entries_.size()); }
   const Entry& operator[](int index) const { return entries_[index]; }
   const Node& node(int index) const { return *entries_[index].node; }
@@ -36,5 +43,8 @@ class Graph {
   std::vector<Entry> entries_;
   std::vector<int> inputs_;
 };
+
+/// Equal for elementwise, reducing or generated nodes that are sure to have the same result.
+std::vector<int64_t> recipe_of(const Node& node);
 
 }  // namespace wgt::graph

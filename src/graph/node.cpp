@@ -28,6 +28,7 @@ void Node::store(std::unique_ptr<Storage> storage) {
   result = std::move(storage);
   inputs = std::vector<Edge>();
   places = std::vector<Layout>();
+  routine.reset();
   backlog = {.bytes = bytes()};
 }
 

@@ -25,7 +25,7 @@ enum class NodeKind : uint8_t {
   iota,         ///< Each element is its own row-major position
   elementwise,  ///< `op` of inputs that all have the node's shape
   reduce,       ///< Combines with `op` along the input's axes that follow the node's
-  matmul,       ///< Inputs are (batch..., rows, inner) and (batch..., inner, columns)
+  matmul,       ///< Sums the products of two inputs along their axes that follow the node's
   assemble,     ///< Each input fills its place; together they cover the result
   update,       ///< The first input, with the second written to the one place
   gather,       ///< The first input, a dense vector, at the uint32 positions in the second
@@ -33,6 +33,8 @@ enum class NodeKind : uint8_t {
             ///< uint32 positions in the third. They are distinct, and those outside are skipped.
   scan,  ///< The running `op` of the first input along the middle of three axes, after the second
   sort,  ///< The rows of a matrix of distinct uint64, each in ascending order
+  routine,  ///< Its `Routine` reads the nodes behind its inputs, and fills its places, which are
+            ///< vectors
 };
 
 /// The longest row of a scan: in general, and if its elements lie apart and should be read fast.
@@ -46,6 +48,15 @@ using NodePtr = std::shared_ptr<Node>;
 struct Edge {
   NodePtr node;
   Layout layout;
+};
+
+/// A whole kernel, which nothing fuses with. Its parameters start with the width of the grid and
+/// the count of workgroups, and its outputs are bound before its inputs.
+struct Routine {
+  std::string source;
+  std::vector<std::string_view> family;  ///< The `.wgsl` files after `source`; none for a user's
+  std::vector<uint32_t> parameters;
+  int64_t workgroups;
 };
 
 /// An upper estimate of what a pending node keeps waiting.
@@ -104,6 +115,7 @@ struct Node {
   std::vector<Edge> inputs;
   std::vector<Layout> places;
   ElementBytes constant{};
+  std::shared_ptr<const Routine> routine;
 
   std::unique_ptr<Storage> result;
   std::vector<Condition> conditions;  ///< What must hold for its result to be valid

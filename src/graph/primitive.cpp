@@ -118,6 +118,10 @@ constexpr std::array<Primitive, op_count> table{{
    .wgsl = {.real = "sigmoid_f32(a)"},
    .host = {.real = [](Reals x) { return 1 / (1 + std::exp(-x.a)); }}},
 
+  {.op = Op::erf, .name = "erf", .arity = 1, .rule = Rule::floating, .cost = 5, .approximate = true,
+   .wgsl = {.real = "erf_f32(a)"},
+   .host = {.real = [](Reals x) { return std::erf(x.a); }}},
+
   {.op = Op::expm1, .name = "expm1", .arity = 1, .rule = Rule::floating, .cost = 12,
    .approximate = true, .wgsl = {.real = "expm1_f32(a)"},
    .host = {.real = [](Reals x) { return std::expm1(x.a); }}},
@@ -259,13 +263,7 @@ constexpr std::array<Primitive, op_count> table{{
 }};
 // clang-format on
 
-consteval bool has_one_row_per_op() {
-  for (int i = 0; i < op_count; ++i) {
-    if (table[i].op != static_cast<Op>(i)) return false;
-  }
-  return true;
-}
-static_assert(has_one_row_per_op(), "the rows must follow the order of Op");
+static_assert(has_one_row_per_op(table), "the rows must follow the order of Op");
 
 }  // namespace
 

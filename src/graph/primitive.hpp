@@ -32,6 +32,7 @@ enum class Op : uint8_t {
   tan,
   tanh,
   sigmoid,
+  erf,
   expm1,
   log1p,
   log2,
@@ -67,6 +68,13 @@ enum class Op : uint8_t {
 };
 inline constexpr int op_count = static_cast<int>(Op::random_bits) + 1;
 inline constexpr int max_arity = 3;
+
+consteval bool has_one_row_per_op(const auto& table) {
+  for (int i = 0; i < op_count; ++i) {
+    if (table[i].op != static_cast<Op>(i)) return false;
+  }
+  return true;
+}
 
 /// How the promoted dtype of the operands gives the dtypes of a primitive.
 enum class Rule : uint8_t {

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstring>
 #include <new>
+#include <tuple>
 
 #include "core/text.hpp"
 #include "host/compute.hpp"
@@ -77,6 +78,29 @@ class HostBackend final : public graph::Backend {
       const bool is_read_in_place = node.kind == NodeKind::constant && !graph[index].wanted;
       if (!node.is_stored() && !is_read_in_place) store(node);
     }
+  }
+
+  // It evaluates a copy of the recipes, since storing a node uses up its own.
+  Executable prepare(const graph::Graph& graph) override {
+    return [this, &graph](std::span<const graph::NodePtr> nodes) {
+      std::vector<graph::NodePtr> copies(nodes.begin(), nodes.end());
+      std::vector<graph::NodePtr> wanted;
+      for (int index = 0; index < graph.size(); ++index) {
+        const Node& recipe = graph.node(index);
+        if (recipe.is_stored()) continue;
+        if (!graph[index].wanted)
+          copies[index] = std::make_shared<Node>(recipe.kind, recipe.dtype, recipe.shape);
+        Node& node = *copies[index];
+        std::tie(node.kind, node.op, node.exact, node.inputs, node.places, node.constant) =
+            std::tie(recipe.kind, recipe.op, recipe.exact, recipe.inputs, recipe.places,
+                     recipe.constant);
+        for (size_t i = 0; i < node.inputs.size(); ++i)
+          node.inputs[i].node = copies[graph.inputs(index)[i]];
+        if (graph[index].wanted) wanted.push_back(copies[index]);
+      }
+      copies.clear();
+      evaluate(graph::Graph(wanted));
+    };
   }
 
   void download(graph::NodePtr node, int64_t offset, std::span<std::byte> destination,

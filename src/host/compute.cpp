@@ -104,7 +104,8 @@ void compute_sort(const Node& node, const View& keys, std::byte* result) {
 
 void compute(const Node& node, std::span<const View> inputs, std::byte* result) {
   switch (node.kind) {
-    case NodeKind::stored: break;
+    case NodeKind::stored:
+    case NodeKind::routine: break;  // None is recorded for the host.
     case NodeKind::constant:
       place({node.constant.data(), node.dtype, {node.size, 0}}, dense_layout(node.size), result);
       break;

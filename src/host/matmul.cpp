@@ -29,17 +29,34 @@ template <class Arithmetic>
 void multiply_matrices(const Arithmetic& arithmetic, const graph::Node& node, const View& left,
                        const View& right, std::byte* result) {
   using Row = std::vector<typename Arithmetic::Number>;
-  const int rank = node.shape.size();
-  const int64_t rows = node.shape[rank - 2];
-  const int64_t columns = node.shape[rank - 1];
-  const int64_t inner = left.layout.shape.back();
+  Dims batch_axes;
+  Dims row_axes;
+  Dims column_axes;
+  Dims inner_axes;
+  for (int axis = 0; axis < left.layout.shape.size(); ++axis) {
+    (axis >= node.shape.size()         ? inner_axes
+     : left.layout.strides[axis] == 0  ? column_axes
+     : right.layout.strides[axis] == 0 ? row_axes
+                                       : batch_axes)
+        .push_back(axis);
+  }
+  const auto count = [&](const Dims& axes) {
+    return element_count(select_axes(left.layout, axes).shape);
+  };
+  const int64_t rows = count(row_axes);
+  const int64_t columns = count(column_axes);
+  const int64_t inner = count(inner_axes);
+  const auto walk = [&](const Layout& layout, const Dims& slow, const Dims& fast) {
+    return Cursor(select_axes(layout, joined(joined(batch_axes, slow), fast)));
+  };
 
   const auto join = [&](const Row& earlier, Row& later) {
     for (int64_t j = 0; j < columns; ++j) later[j] = arithmetic.add(earlier[j], later[j]);
   };
   Tree<Row, decltype(join)> tree(join);
-  Cursor left_cursor(left.layout);
-  Cursor right_cursor(right.layout);
+  Cursor left_cursor = walk(left.layout, row_axes, inner_axes);
+  Cursor right_cursor = walk(right.layout, inner_axes, column_axes);
+  Cursor result_cursor = walk(dense_layout(node.shape), row_axes, column_axes);
   Row right_matrix(inner * columns);
   Row products(columns);
 
@@ -55,8 +72,7 @@ void multiply_matrices(const Arithmetic& arithmetic, const graph::Node& node, co
       tree.push(products);
     }
     for (const auto& total : tree.finish()) {
-      write_element(node.dtype, total, result);
-      result += itemsize(node.dtype);
+      write_element(node.dtype, total, result + result_cursor.next() * itemsize(node.dtype));
     }
   }
 }

@@ -30,6 +30,9 @@ int64_t matmul_span(const Step& step);
 /// For a step with a scan.
 Launch launch_scan(const Step& step, const Geometry& geometry);
 
+/// For a step with a routine, whose buffers must each fit a binding.
+std::vector<Launch> launch_routine(const Step& step, const Geometry& geometry);
+
 /// One pass of a sort. From runs of 1 it makes sorted runs of `sorted_tile`; any others it doubles.
 Launch launch_sort(const Step& step, const Geometry& geometry, int64_t sorted_run);
 inline constexpr int64_t sorted_tile = 2048;

@@ -27,4 +27,9 @@ plan::Budget Geometry::budget() const {
           .small_work = small_work};
 }
 
+std::array<uint32_t, 2> Geometry::grid_for(int64_t workgroups) const {
+  const int64_t height = ceil_div(workgroups, grid_width);
+  return {static_cast<uint32_t>(ceil_div(workgroups, height)), static_cast<uint32_t>(height)};
+}
+
 }  // namespace wgt::kernels

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "plan/budget.hpp"
@@ -17,6 +18,9 @@ struct Geometry {
 
   /// What the planner may put into one kernel.
   plan::Budget budget() const;
+
+  /// At least this many workgroups, folded past the limit of one dimension.
+  std::array<uint32_t, 2> grid_for(int64_t workgroups) const;
 
   int inputs;
   int64_t buffer_bytes;

@@ -264,11 +264,9 @@ void KernelWriter::write_store(Role down, Role across) {
 }
 
 Launch KernelWriter::finish(std::vector<std::string_view> family, int64_t tiles) && {
-  const int64_t grid_height = ceil_div(tiles, geometry_.grid_width);
-  const int64_t grid_width = ceil_div(tiles, grid_height);
+  launch_.grid = geometry_.grid_for(tiles);
   parameter("tiles", tiles);
-  parameter("grid_width", grid_width);
-  launch_.grid = {static_cast<uint32_t>(grid_width), static_cast<uint32_t>(grid_height)};
+  parameter("grid_width", launch_.grid[0]);
   launch_.shader.family = std::move(family);
   launch_.shader.inputs = static_cast<int>(launch_.bindings.size()) - 1;
   launch_.shader.generated =

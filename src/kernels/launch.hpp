@@ -25,7 +25,7 @@ struct ConstantPatch {
 /// One dispatch.
 struct Launch {
   Shader shader;
-  std::vector<Binding> bindings;  ///< The output, then the inputs
+  std::vector<Binding> bindings;  ///< The outputs, then the inputs
   std::vector<uint32_t> parameters;
   std::vector<ConstantPatch> patches;
   std::array<uint32_t, 2> grid{};

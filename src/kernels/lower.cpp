@@ -72,6 +72,10 @@ class Lowering {
   }
 
   void lower_step(Step step) {
+    if (step.routine) {
+      for (Launch& one : launch_routine(step, geometry_)) launches_.push_back(std::move(one));
+      return;
+    }
     if (step.totals().empty()) {
       launch(step);
       return;

@@ -66,6 +66,7 @@ void unroll(std::span<const std::string> lines, const Counts& counts, std::strin
 }  // namespace
 
 std::string wgsl_of(const Shader& shader) {
+  if (shader.is_from_user()) return shader.generated;
   std::string source;
   for (const auto& [name, value] : shader.counts) source += text("const {} = {}u;\n", name, value);
   for (const auto& [name, value] : shader.flags) {

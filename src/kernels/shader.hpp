@@ -14,7 +14,11 @@ struct Shader {
   std::map<std::string, int64_t, std::less<>> counts;
   std::map<std::string, bool> flags;
   std::string generated;
-  int inputs = 0;  ///< Read-only bindings, which follow the parameters and the output
+  int outputs = 1;  ///< Writable bindings, which follow the parameters
+  int inputs = 0;   ///< Read-only bindings, which follow those
+
+  /// Then `generated` is all of it, and nothing is known of its accesses.
+  bool is_from_user() const { return family.empty(); }
 
   friend bool operator==(const Shader&, const Shader&) = default;
 };

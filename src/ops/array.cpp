@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/text.hpp"
+#include "device/tape.hpp"
 #include "ops/record.hpp"
 #include "wgtensor/creation.hpp"
 #include "wgtensor/elementwise.hpp"
@@ -24,7 +25,14 @@ Array Array::to_device(Device device) const {
   ops::check_room("to_device", nbytes(), this->device());
   std::vector<std::byte> bytes(nbytes());
   download(bytes);
-  return upload(bytes.data(), dtype(), dense_layout(shape()), device);
+  Array moved = upload(bytes.data(), dtype(), dense_layout(shape()), device);
+  const auto move_back = [home = this->device()](const Arrays& cotangents) {
+    return Arrays{cotangents[0].to_device(home)};
+  };
+  device::Tape::note({.results = {device::snapshot_of(moved)},
+                      .inputs = {device::snapshot_of(*this)},
+                      .rule = move_back});
+  return moved;
 }
 
 void Array::download(std::span<std::byte> destination) const {

@@ -31,6 +31,7 @@ inline constexpr auto unary_functions = std::to_array<UnaryFunction>({
   {"conj", conj, "The complex conjugate."},
   {"cos", cos, "The cosine."},
   {"cosh", cosh, "The hyperbolic cosine."},
+  {"erf", erf, "The error function."},
   {"exp", exp, "e to the power x."},
   {"expm1", expm1, "exp(x) - 1, accurate near 0."},
   {"floor", floor, "Rounds down."},

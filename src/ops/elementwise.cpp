@@ -215,6 +215,8 @@ Array round_to_places(const Array& x, int64_t decimals) {
 Array relu(const Array& x) { return elementwise("relu", Op::maximum, {x, false}); }
 Array sigmoid(const Array& x) { return apply(Op::sigmoid, {x}); }
 
+Array erf(const Array& x) { return apply(Op::erf, {x}); }
+
 Array prelu(const Array& x, const Operand& slope) {
   const Array scaled = elementwise("prelu", Op::multiply, {x, slope});
   return where(x < 0, scaled, x);

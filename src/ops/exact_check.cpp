@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "device/context.hpp"
+#include "device/trace.hpp"
 #include "graph/portable.hpp"
 #include "wgtensor/wgtensor.hpp"
 
@@ -69,8 +70,12 @@ void prove_exact(Device device) {
   const std::unique_ptr<bool, void (*)(bool*)> guard(&is_proving,
                                                      [](bool* flag) { *flag = false; });
   const ExactScope exact;
-  const std::vector<float> found = results_on(device);
-  const std::vector<float> expected = results_on(Device::host());
+  std::vector<float> found;
+  std::vector<float> expected;
+  device::Trace::suspend([&] {
+    found = results_on(device);
+    expected = results_on(Device::host());
+  });
   for (size_t i = 0; i < found.size(); ++i) {
     if (std::bit_cast<uint32_t>(found[i]) == std::bit_cast<uint32_t>(expected[i])) continue;
     throw DeviceError(

@@ -34,6 +34,22 @@ Array addresses_at(const Array& block, const Array& offsets, int position) {
          followed_by(as(offsets, address_dtype(block)), block.ndim() - position);
 }
 
+Array slice_addresses(std::string_view operation, const Array& x, const Array& start, int64_t size,
+                      int axis) {
+  check_same_device(operation, x, start);
+  const int64_t length = x.shape()[axis];
+  if (start.size() != 1 || size < 0 || size > length) {
+    throw ShapeError(text("{}: axis {} of shape {} has no slice of {} from a start of shape {}",
+                          operation, axis, x.shape(), size, start.shape()));
+  }
+  const Array first =
+      checked_integers(operation, reshape(start, {}), 0, length - size,
+                       text("the start of {} items in axis {} of shape {}", size, axis, x.shape()));
+  const Dtype dtype = address_dtype(x);
+  return addresses(x, slice_along(x, axis, {0, size}).layout()) +
+         as(first, dtype) * convert(x.strides()[axis], dtype);
+}
+
 /// A write as a list of blocks, in which those with equal offsets are neighbours, in order.
 struct BlockList {
   BlockList(std::string_view operation, const Selection& selection, const Operand& value)
@@ -136,6 +152,24 @@ Array take_along_axis(const Array& x, const Array& indices, int64_t axis) {
   others[position] = 1;
   broadcast_shapes("take_along_axis", others, indices.shape());
   return pick_along(x, checked_indices("take_along_axis", indices, x, position), position);
+}
+
+Array dynamic_slice(const Array& x, const Array& start, int64_t size, int64_t axis) {
+  return load_at(x, slice_addresses("dynamic_slice", x, start, size,
+                                    normalize_axis("dynamic_slice", axis, x.ndim())));
+}
+
+void dynamic_update(const Array& x, const Array& start, const Array& values, int64_t axis) {
+  const int position = normalize_axis("dynamic_update", axis, x.ndim());
+  check_writable("dynamic_update", x);
+  if (values.ndim() != x.ndim()) {
+    throw ShapeError(
+        text("dynamic_update: the shapes {} and {} differ in rank", x.shape(), values.shape()));
+  }
+  const Array targets =
+      slice_addresses("dynamic_update", x, start, values.shape()[position], position);
+  store_at(x, targets, full({}, true, bool_, x.device()),
+           value_to_write("dynamic_update", x, targets.shape(), values));
 }
 
 std::vector<Array> nonzero(const Array& x) {

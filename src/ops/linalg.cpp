@@ -46,11 +46,18 @@ Array product(std::string_view operation, const Array& a, const Array& b) {
 
   const auto real_product = [&](const Array& first, const Array& second) {
     const Dtype part = part_dtype(dtype);
-    if (inner == 0) return constant(shapes[2], 0, part, device);
-    graph::NodePtr node = make_node(graph::NodeKind::matmul, part, shapes[2]);
-    node->inputs = {input_edge(operation, first, part, shapes[0]),
-                    input_edge(operation, second, part, shapes[1])};
-    return record(device, std::move(node));
+    // Both get the axes (rows, columns, inner).
+    const auto spread = [&](const Array& x, const Dims& last_axes) {
+      const Array factor = as(x, part);
+      Layout layout = axis_range(factor.layout(), 0, x.ndim() - 2);
+      for (const int64_t axis : last_axes) {
+        layout.shape.push_back(axis == 0 ? 1 : x.shape()[x.ndim() + axis]);
+        layout.strides.push_back(axis == 0 ? 0 : factor.strides()[x.ndim() + axis]);
+      }
+      return view(factor, std::move(layout));
+    };
+    return contract(spread(first, {-2, 0, -1}), spread(second, {0, -1, -2}),
+                    joined(shapes[2], inner), shapes[2].size());
   };
   // A cast to a real dtype takes the real part.
   Array result = real_product(left, right);

@@ -43,8 +43,7 @@ Array row_major_copy(const Array& x) {
   graph::Edge edge = device::edge_of(x);
   // Nodes never change, so a copy of a whole one can share it until either is written.
   if (x.size() > 0 && x.size() == edge.node->size && is_row_major(edge.layout)) {
-    return {std::make_shared<device::Cell>(edge.node, x.device().context()),
-            dense_layout(x.shape())};
+    return device::array_of({edge.node, dense_layout(x.shape())}, x.device().context());
   }
   return record(x.device(), device::copy_of(std::move(edge)));
 }

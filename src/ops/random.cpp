@@ -35,14 +35,31 @@ Array fraction_at(const Array& positions, uint64_t seed, Dtype dtype) {
 
 }  // namespace
 
+Generator::Generator(uint64_t seed, Device device, uint64_t position)
+    : seed_(seed), position_(constant({}, position, uint64, device)) {}
+
+Generator::Generator(const Generator& other)
+    : seed_(other.seed_), position_(device::snapshot_of(other.position_)) {}
+
+uint64_t Generator::position() const {
+  const graph::NodePtr node = position_.cell()->node();
+  return node->kind == graph::NodeKind::constant
+             ? read_element(uint64, node->constant.data()).bits()
+             : position_.item<uint64_t>();
+}
+
 Array Generator::next_positions(std::string_view operation, const Shape& shape, Dtype dtype) {
   check_shape(operation, shape);
-  check_arithmetic(operation, dtype, device_);
+  check_arithmetic(operation, dtype, device());
   if (!is_floating(dtype)) {
     throw DtypeError(text("{}: {} is not a floating dtype", operation, dtype));
   }
-  const Array positions = iota(shape, uint64, device_) + position_;
-  position_ += positions.size();
+  const Array positions = iota(shape, uint64, device()) + position_;
+  // Until a compiled function has drawn, the host knows the position.
+  const bool is_known = position_.cell()->node()->kind == graph::NodeKind::constant;
+  const Array next = is_known ? constant({}, position() + positions.size(), uint64, device())
+                              : position_ + positions.size();
+  position_.cell()->replace(next.cell()->node());
   return positions;
 }
 

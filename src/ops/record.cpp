@@ -32,6 +32,15 @@ Array reduce(Op op, const Array& x, const Dims& kept, const Dims& reduced) {
   return record(x.device(), std::move(node));
 }
 
+Array contract(const Array& a, const Array& b, const Shape& shape, int kept) {
+  const Shape result = slice_of(shape, 0, kept);
+  if (contains(shape, 0)) return constant(result, 0, a.dtype(), a.device());
+  NodePtr node = make_node(NodeKind::matmul, a.dtype(), result);
+  for (const Array* factor : {&a, &b})
+    node->inputs.push_back({factor->cell()->node(), stretch(factor->layout(), shape)});
+  return record(a.device(), std::move(node));
+}
+
 NodePtr make_node(NodeKind kind, Dtype dtype, const Shape& shape, Op op) {
   auto node = std::make_shared<graph::Node>(kind, dtype, shape);
   node->op = op;

@@ -20,6 +20,10 @@ Array reinterpret(const Array& x, Dtype dtype);
 /// Combines with `op` along axes that are not empty. The result has the `kept` ones.
 Array reduce(Op op, const Array& x, const Dims& kept, const Dims& reduced);
 
+/// Sums the products of two arrays of one dtype, which broadcast to `shape`, along the axes past
+/// `kept`.
+Array contract(const Array& a, const Array& b, const Shape& shape, int kept);
+
 /// A node with no inputs yet, in this thread's mode.
 graph::NodePtr make_node(graph::NodeKind kind, Dtype dtype, const Shape& shape, Op op = Op::cast);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "device/tape.hpp"
 #include "ops/record.hpp"
 #include "wgtensor/elementwise.hpp"
 #include "wgtensor/error.hpp"
@@ -162,7 +163,13 @@ Array norm(const Reduction& reduction, const Array& terms, double ord) {
 Array shifted_logits(std::string_view operation, const Reduction& reduction, const Array& x) {
   check_real(operation, x);
   const Array logits = at_least_float32(x);
-  return x.size() == 0 ? logits : logits - reduction.total(Op::maximum, logits);
+  if (x.size() == 0) return logits;
+  // The shift cancels, so it needs no gradient.
+  const auto greatest = [&] {
+    const device::Tape::Scope untaped(nullptr);
+    return reduction.total(Op::maximum, logits);
+  };
+  return logits - greatest();
 }
 
 }  // namespace

@@ -56,7 +56,7 @@ void add_array(std::string_view operation, const Array& array, const Array& x, i
   const bool is_mask = array.dtype() == bool_;
   const Array offsets = is_mask ? mask_offsets(operation, array, x, axis)
                                 : checked_indices(operation, array, x, axis) * x.strides()[axis];
-  selection.may_repeat |= !is_mask;
+  selection.may_repeat |= !is_mask && array.size() > 1;
   selection.offsets = add_offsets(operation, selection.offsets, offsets);
   // The block starts at index 0 of these axes, even if they are empty.
   Layout layout = selection.block.layout();
@@ -105,27 +105,33 @@ Selection select(std::string_view operation, const Array& x,
   return selection;
 }
 
-Array checked_indices(std::string_view operation, const Array& indices, const Array& x, int axis) {
-  if (!is_integer(kind_of(indices.dtype()))) {
-    throw IndexError(text("{}: indices must be integers, not {}", operation, indices.dtype()));
+Array checked_integers(std::string_view operation, const Array& integers, int64_t lowest,
+                       int64_t highest, const std::string& place) {
+  if (!is_integer(kind_of(integers.dtype()))) {
+    throw IndexError(text("{}: indices must be integers, not {}", operation, integers.dtype()));
   }
+  Array wide = as(integers.dtype() == uint64 ? minimum(integers, INT64_MAX) : integers, int64);
+  if (integers.size() == 0) return wide;
+  const Array offender =
+      max(where(wide < lowest || wide > highest, maximum(wide, -INT64_MAX), INT64_MIN));
+  // A node of its own carries the check. With the bounds in its recipe, a trace shares it only with
+  // the same check.
+  Array given = minimum(maximum(wide, lowest), highest);
+  integers.device().context().add_check(
+      given, offender, text("{}: index ", operation) + "{} is out of range for " + place);
+  return given;
+}
+
+Array checked_indices(std::string_view operation, const Array& indices, const Array& x, int axis) {
   check_same_device(operation, x, indices);
   const int64_t size = x.shape()[axis];
-  Array given = as(indices.dtype() == uint64 ? minimum(indices, INT64_MAX) : indices, int64);
-  if (indices.size() == 0) return given;
-  if (size == 0) {
+  const Array given = checked_integers(operation, indices, -size, size - 1,
+                                       text("axis {} of shape {}", axis, x.shape()));
+  if (size == 0 && indices.size() > 0) {
     throw IndexError(
         text("{}: axis {} of shape {} has nothing to index", operation, axis, x.shape()));
   }
-
-  const Array offender =
-      max(where(given < -size || given >= size, maximum(given, -INT64_MAX), INT64_MIN));
-  Array wrapped = where(given < 0, given + size, given);
-  x.device().context().add_check(
-      wrapped, offender,
-      text("{}: index ", operation) + "{}" +
-          text(" is out of range for axis {} of shape {}", axis, x.shape()));
-  return wrapped;
+  return where(given < 0, given + size, given);
 }
 
 }  // namespace wgt::ops

@@ -19,6 +19,11 @@ struct Selection {
 Selection select(std::string_view operation, const Array& x,
                  const std::vector<Selector>& selectors);
 
+/// In int64. If one is not from `lowest` to `highest`, whatever is computed from them fails when it
+/// is read, and names the `place`.
+Array checked_integers(std::string_view operation, const Array& integers, int64_t lowest,
+                       int64_t highest, const std::string& place);
+
 /// int64 indices into an axis, counted from its front. Any out of range fail when they are read.
 Array checked_indices(std::string_view operation, const Array& indices, const Array& x, int axis);
 

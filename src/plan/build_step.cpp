@@ -155,9 +155,21 @@ class StepBuilder {
   Step step_;
 };
 
+Step routine_step(const graph::Graph& graph, int entry) {
+  const auto whole = [&](int index) {
+    return Operand{.slot = index, .dtype = graph.node(index).dtype, .size = graph.node(index).size};
+  };
+  Step step{.output = whole(entry),
+            .routine = graph.node(entry).routine,
+            .places = graph.node(entry).places};
+  for (const int input : graph.inputs(entry)) step.inputs.push_back(whole(input));
+  return step;
+}
+
 }  // namespace
 
 Step build_step(const graph::Graph& graph, const Group& group, const Budget& budget) {
+  if (group.uses.empty()) return routine_step(graph, group.target);
   return StepBuilder(graph, group, budget).build();
 }
 

@@ -76,6 +76,10 @@ class Fusion {
  private:
   void store(int entry) {
     const Node& node = graph_.node(entry);
+    if (node.kind == NodeKind::routine) {
+      groups_.push_back({{.target = entry}});
+      return;
+    }
     const bool is_scatter = node.kind == NodeKind::scatter;
     if (node.places.empty() || is_scatter) {
       const Layout whole = dense_layout(is_scatter ? node.inputs[1].layout.shape : node.shape);
@@ -170,9 +174,9 @@ class Fusion {
       case NodeKind::iota: return Inlining{};
       case NodeKind::gather:
       case NodeKind::elementwise: return inline_elementwise(node, map);
-      case NodeKind::matmul: return group.totals == 0 ? inline_matmul(node, map) : std::nullopt;
+      case NodeKind::matmul: return group.totals == 0 ? inline_total(node, map) : std::nullopt;
       case NodeKind::reduce:
-        if (group.totals == 0 && !is_broadcast(map)) return inline_reduction(node, map);
+        if (group.totals == 0 && !is_broadcast(map)) return inline_total(node, map);
         if (!group.takes_more_totals || ancestry_[use(id).entry].resident_length == 0) {
           return std::nullopt;
         }
@@ -191,27 +195,14 @@ class Fusion {
     return inlining;
   }
 
-  /// What the group has so far becomes the epilogue of the reduction.
-  static std::optional<Inlining> inline_reduction(const Node& node, const Layout& map) {
-    const Layout& input = node.inputs[0].layout;
+  /// What the group has so far becomes the epilogue of a reduction or a product.
+  static std::optional<Inlining> inline_total(const Node& node, const Layout& map) {
     const int rank = node.shape.size();
-    const auto kept = compose(map, axis_range(input, 0, rank));
-    if (!kept) return std::nullopt;
-    const Layout whole = extended(*kept, axis_range(input, rank, input.shape.size()));
-    return Inlining{{whole}, long_axes_from(map.shape.size(), whole.shape)};
-  }
-
-  static std::optional<Inlining> inline_matmul(const Node& node, const Layout& map) {
-    const int last = node.shape.size() - 1;
     Inlining inlining;
-    for (const int inner_axis : {last, last - 1}) {
-      Layout factor = node.inputs[inlining.maps.size()].layout;
-      const Layout inner = select_axes(factor, inner_axis);
-      factor.shape = node.shape;
-      factor.strides[inner_axis] = 0;
-      const auto outer = compose(map, factor);
-      if (!outer) return std::nullopt;
-      inlining.maps.push_back(extended(*outer, inner));
+    for (const auto& [source, input] : node.inputs) {
+      const auto kept = compose(map, axis_range(input, 0, rank));
+      if (!kept) return std::nullopt;
+      inlining.maps.push_back(extended(*kept, axis_range(input, rank, input.shape.size())));
     }
     inlining.inner_axes = long_axes_from(map.shape.size(), inlining.maps[0].shape);
     return inlining;

@@ -13,7 +13,7 @@ struct Use {
   std::vector<int> arguments;  ///< Indices of uses, if it is inlined
 };
 
-/// The nodes that one kernel computes. Its first use is what it stores.
+/// The nodes that one kernel computes. Its first use is what it stores. A routine has none.
 struct Group {
   int target;    ///< The entry that it writes
   Layout place;  ///< Where in the target

@@ -26,14 +26,24 @@ class Planner {
         budget_(budget),
         groups_(fuse(graph, budget)),
         survives_(graph.size()),
-        slot_of_(graph.size(), no_slot) {}
+        slot_of_(graph.size(), no_slot),
+        last_reader_(graph.size(), no_entry) {}
 
   Plan run() {
     find_survivors();
+    std::vector<Step> steps;
     for (const Group& group : groups_) {
-      Step step = build_step(graph_, group, budget_);
-      if (graph_.node(group.target).is_write()) prepare_update(group.target, step);
-      append(std::move(step));
+      steps.push_back(build_step(graph_, group, budget_));
+      for (const Operand& input : steps.back().inputs) {
+        if (input.slot != no_slot) last_reader_[input.slot] = group.target;
+      }
+      const Node& target = graph_.node(group.target);
+      if (target.is_write() && !replaces_all(target))
+        last_reader_[graph_.inputs(group.target)[0]] = group.target;
+    }
+    for (size_t i = 0; i < steps.size(); ++i) {
+      if (graph_.node(groups_[i].target).is_write()) prepare_update(groups_[i].target, steps[i]);
+      append(std::move(steps[i]));
     }
     return std::move(plan_);
   }
@@ -51,14 +61,16 @@ class Planner {
     }
   }
 
-  /// An update is always the only wanted entry, so no later step can need the old values.
+  /// It takes over the memory of the old values, if nothing else needs them.
   void prepare_update(int update, const Step& step) {
     const Node& node = graph_.node(update);
     const int base = graph_.inputs(update)[0];
     const bool has_memory = graph_.node(base).is_stored() || slot_of_[base] != no_slot;
-    if (has_memory && !survives_[base] && !reads_elsewhere(step, base)) {
+    if (has_memory && !survives_[base] && last_reader_[base] <= update &&
+        !reads_elsewhere(step, base)) {
       slot_of_[update] = slot(base);
-      plan_.slots[slot_of_[update]].keeper = update;
+      plan_.slots[slot_of_[update]].keeper = survives_[update] ? update : no_entry;
+      last_reader_[base] = graph_.size();
     } else if (!replaces_all(node)) {
       append(copy_step(graph_, base, update));
     }
@@ -87,6 +99,7 @@ class Planner {
   std::vector<Group> groups_;
   std::vector<bool> survives_;
   std::vector<int> slot_of_;
+  std::vector<int> last_reader_;  ///< Steps run in the order of their entries
   Plan plan_;
 };
 

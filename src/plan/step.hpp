@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/layout.hpp"
-#include "graph/primitive.hpp"
+#include "graph/node.hpp"
 
 namespace wgt::plan {
 
@@ -67,6 +67,10 @@ struct Step {
   /// If not 0, each run of this many inner positions has its own total, `part_stride` further on.
   int64_t part_length = 0;
   int64_t part_stride = 0;
+
+  /// If it is set, the step has only whole inputs, and these places in its output.
+  std::shared_ptr<const graph::Routine> routine;
+  std::vector<Layout> places;
 
   bool is_small_product = false;  ///< Too small to repay the compiling of tiles
   bool is_general = false;        ///< See `generalise`

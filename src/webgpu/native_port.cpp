@@ -1,5 +1,6 @@
 #include "webgpu/native_port.hpp"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -34,20 +35,19 @@ class NativePort final : public Port {
     return reinterpret_cast<Buffer*>(connection_.create_buffer(bytes, usage).release());
   }
 
-  Pipeline* create_pipeline(std::string_view wgsl, int inputs) override {
+  Pipeline* create_pipeline(const Source& given) override {
     WGPUShaderSourceWGSL source{.chain = {.sType = WGPUSType_ShaderSourceWGSL},
-                                .code = view_of(wgsl)};
+                                .code = view_of(given.wgsl)};
     const WGPUShaderModuleDescriptor described{.nextInChain = &source.chain};
-    // The kernels keep their accesses in bounds and their loops finite, and the checks cost time.
     const Owned<WGPUShaderModule> module(
-        api().DeviceCreateShaderModuleTrusted != nullptr
+        given.is_trusted && api().DeviceCreateShaderModuleTrusted != nullptr
             ? api().DeviceCreateShaderModuleTrusted(device(), &described,
                                                     WGPUShaderRuntimeChecks_None)
             : api().DeviceCreateShaderModule(device(), &described),
         api().ShaderModuleRelease);
     connection_.check();
 
-    const std::array groups{layout_for(inputs)};
+    const std::array groups{layout_for(given.outputs, given.inputs)};
     const WGPUPipelineLayoutDescriptor layout_descriptor{.bindGroupLayoutCount = groups.size(),
                                                          .bindGroupLayouts = groups.data()};
     const Owned<WGPUPipelineLayout> layout(
@@ -70,8 +70,10 @@ class NativePort final : public Port {
                          .offset = static_cast<uint64_t>(range.offset),
                          .size = static_cast<uint64_t>(range.bytes)});
     }
+    const auto outputs =
+        static_cast<int>(std::ranges::count(ranges, ranges[0].buffer, &BufferRange::buffer));
     const WGPUBindGroupDescriptor descriptor{
-        .layout = layout_for(static_cast<int>(ranges.size()) - 1),
+        .layout = layout_for(outputs, static_cast<int>(ranges.size()) - outputs),
         .entryCount = entries.size(),
         .entries = entries.data()};
     Owned<WGPUBindGroup> group(api().DeviceCreateBindGroup(device(), &descriptor),
@@ -134,31 +136,31 @@ class NativePort final : public Port {
  private:
   WGPUDevice device() const { return connection_.device(); }
 
-  WGPUBindGroupLayout layout_for(int inputs) {
-    if (const auto known = layouts_.find(inputs); known != layouts_.end()) {
+  WGPUBindGroupLayout layout_for(int outputs, int inputs) {
+    if (const auto known = layouts_.find({outputs, inputs}); known != layouts_.end()) {
       return known->second.get();
     }
-    std::vector<WGPUBindGroupLayoutEntry> entries(inputs + 2);
+    std::vector<WGPUBindGroupLayoutEntry> entries(1 + outputs + inputs);
     for (uint32_t binding = 0; binding < entries.size(); ++binding) {
       entries[binding] = {.binding = binding,
                           .visibility = WGPUShaderStage_Compute,
                           .buffer = {.type = WGPUBufferBindingType_ReadOnlyStorage}};
     }
     entries[0].buffer = {.type = WGPUBufferBindingType_Uniform, .hasDynamicOffset = 1};
-    entries[1].buffer = {.type = WGPUBufferBindingType_Storage};
+    for (int i = 1; i <= outputs; ++i) entries[i].buffer = {.type = WGPUBufferBindingType_Storage};
     const WGPUBindGroupLayoutDescriptor descriptor{.entryCount = entries.size(),
                                                    .entries = entries.data()};
     Owned<WGPUBindGroupLayout> layout(api().DeviceCreateBindGroupLayout(device(), &descriptor),
                                       api().BindGroupLayoutRelease);
     connection_.check();
-    return layouts_.emplace(inputs, std::move(layout)).first->second.get();
+    return layouts_.emplace(std::pair(outputs, inputs), std::move(layout)).first->second.get();
   }
 
   DeviceInfo info_;
   Connection connection_;
   Transfers transfers_;
   Owned<WGPUBuffer> parameters_;
-  std::map<int, Owned<WGPUBindGroupLayout>> layouts_;
+  std::map<std::pair<int, int>, Owned<WGPUBindGroupLayout>> layouts_;
 };
 
 }  // namespace

@@ -5,7 +5,6 @@
 #include <functional>
 #include <memory>
 #include <span>
-#include <string_view>
 
 #include "wgtensor/device_info.hpp"
 
@@ -28,6 +27,13 @@ struct BufferRange {
   friend bool operator==(const BufferRange&, const BufferRange&) = default;
 };
 
+struct Source {
+  std::string wgsl;
+  int outputs;
+  int inputs;
+  bool is_trusted;  ///< Whether it keeps its accesses in bounds and its loops finite
+};
+
 struct Dispatch {
   Pipeline* pipeline;
   BindGroup* bind_group;
@@ -38,7 +44,8 @@ struct Dispatch {
 /// All that the library needs of WebGPU. Work takes effect in the order of these calls, and they
 /// throw `DeviceError` if the implementation reports a fault or the device is lost.
 ///
-/// Every shader binds its parameters at 0, its output at 1, and its inputs from 2.
+/// Every shader binds its parameters at 0, then its outputs, which are parts of one buffer, and
+/// then its inputs.
 class Port {
  public:
   using Completion = std::function<void(std::exception_ptr)>;
@@ -52,8 +59,8 @@ class Port {
 
   /// Null if the device has no room.
   virtual Buffer* create_buffer(int64_t bytes) = 0;
-  virtual Pipeline* create_pipeline(std::string_view wgsl, int inputs) = 0;
-  /// Takes the output, then the inputs.
+  virtual Pipeline* create_pipeline(const Source& source) = 0;
+  /// Takes the outputs, then the inputs.
   virtual BindGroup* create_bind_group(std::span<const BufferRange> ranges) = 0;
 
   // Work that is already submitted is not disturbed.

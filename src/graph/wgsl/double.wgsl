@@ -163,6 +163,33 @@ fn tanh_f64(x: f64) -> f64 {
   return finish_odd_f64(grown / add_f64(grown, 2.0lf), x);
 }
 
+const erf_near_fit = array(
+    -7.7958988270021422e-10lf, 1.3720064546777686e-8lf, -1.6208483801871706e-7lf,
+    1.6447424703317362e-6lf, -1.492473690741966e-5lf, 0.00012055294904839708lf,
+    -0.00085483259753896921lf, 0.0052239776071164227lf, -0.02686617064323777lf,
+    0.11283791670945006lf, -0.3761263890318354lf, 0.12837916709551257lf);
+const erf_far_fit = array(
+    -2.2253540064003731e-12lf, 6.0522256948043059e-11lf, -7.3112968947015139e-10lf,
+    5.0269821319124592e-9lf, -1.9655671667841522e-8lf, 2.0218634181582547e-8lf,
+    2.7969033992478766e-7lf, -2.24029977330271e-6lf, 9.7863602694254279e-6lf,
+    -2.728801733549271e-5lf, 2.6345995329009122e-5lf, 0.00023729692899103066lf,
+    -0.0019778960096526205lf, 0.010033824284191706lf, -0.041561097934016813lf,
+    -0.84310725636416556lf, -2.6389675142346802lf, -1.8496055099332486lf);
+
+fn erf_f64(x: f64) -> f64 {
+  let size = min(abs_f64(x), 6.0lf);
+  var near = 0.0lf;
+  for (var i = 0u; i < 12; i++) {  // unroll
+    near = horner_f64(near, mul_f64(size, size), erf_near_fit[i]);
+  }
+  var far = 0.0lf;
+  for (var i = 0u; i < 18; i++) {  // unroll
+    far = horner_f64(far, sub_f64(size, 1.0lf), erf_far_fit[i]);
+  }
+  let value = select(sub_f64(1.0lf, exp_f64(far)), horner_f64(size, near, size), size < 1.0lf);
+  return finish_odd_f64(value, x);
+}
+
 // pi / 2 in pieces of 33 bits, whose products with n below 2^20 are exact.
 fn reduce_small_angle_f64(angle: f64) -> vec3<f64> {
   let n = round(angle * 0.6366197723675814lf);

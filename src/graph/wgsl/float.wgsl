@@ -169,6 +169,26 @@ fn tanh_f32(x: f32) -> f32 {
   return select(copy_sign(select(elsewhere, small, size < 0.625f), x), x, is_nan(x));
 }
 
+// Fits of erf(x) / x - 1 in x^2 below 1, and of log(erfc(x)) in x - 1 from there.
+fn erf_f32(x: f32) -> f32 {
+  let size = min(abs_f32(x), 4.0f);
+  let square = mul(size, size);
+  var near = fma(7.87587506e-5f, square, -0.000801686429f);
+  near = fma(near, square, 0.00518908742f);
+  near = fma(near, square, -0.026854212f);
+  near = fma(near, square, 0.112835947f);
+  near = fma(near, square, -0.376126267f);
+  near = fma(near, square, 0.128379166f);
+  let past = sub(size, 1.0f);
+  var far = fma(0.000168765142f, past, -0.00176080529f);
+  far = fma(far, past, 0.00980131241f);
+  far = fma(far, past, -0.0414478747f);
+  far = fma(far, past, -0.843131355f);
+  far = fma(far, past, -2.63896574f);
+  far = fma(far, past, -1.84960553f);
+  return finish_odd(select(sub(1.0f, exp2(mul(far, log2_e))), fma(size, near, size), size < 1.0f), x);
+}
+
 fn sigmoid_f32(x: f32) -> f32 {
   let decay = portable_exp(copy_sign(x, -1.0f));
   return divide_f32(select(1.0f, decay, is_negative(x)), add(1.0f, decay));

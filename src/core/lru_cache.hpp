@@ -1,15 +1,16 @@
 #pragma once
 
+#include <cstddef>
 #include <list>
 #include <unordered_map>
 
-namespace wgt::gpu {
+namespace wgt {
 
 /// A map that forgets its least recently used entry when it is full.
 template <class Key, class Value, class Hash>
 class LruCache {
  public:
-  explicit LruCache(size_t capacity) : capacity_(capacity) {}
+  explicit LruCache(std::size_t capacity) : capacity_(capacity) {}
 
   /// The value for `key`, from `make()` if there is none.
   template <class Make>
@@ -40,9 +41,9 @@ class LruCache {
     typename std::list<const Key*>::iterator place;
   };
 
-  size_t capacity_;
+  std::size_t capacity_;
   std::unordered_map<Key, Entry, Hash> entries_;
   std::list<const Key*> order_;  ///< Most recent first
 };
 
-}  // namespace wgt::gpu
+}  // namespace wgt

@@ -1,0 +1,46 @@
+// _transforms.py flattens nests of arrays for these.
+
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/pair.h>
+
+#include "bindings.hpp"
+
+namespace wgt::python {
+namespace {
+
+std::vector<KernelArray> declared(const std::vector<std::pair<std::string, Dtype>>& pairs) {
+  std::vector<KernelArray> arrays;
+  for (const auto& [name, dtype] : pairs) arrays.push_back({name, dtype});
+  return arrays;
+}
+
+}  // namespace
+
+void bind_transforms(nb::module_& module) {
+  module.def("vjp", [](const Function& function, const Arrays& inputs) {
+    auto [outputs, pull_back] = vjp(function, inputs);
+    return std::pair(outputs, pull_back);
+  });
+  module.def("value_and_grad", [](const Loss& loss, const Arrays& inputs) {
+    auto [value, gradients] = value_and_grad(loss)(inputs);
+    return std::pair(value, gradients);
+  });
+  module.def("stop_gradient", &stop_gradient, "The same values, through which no gradient flows.");
+  nb::class_<Traces>(module, "Traces").def(nb::init<>()).def("call", &Traces::call);
+
+  using Declared = std::vector<std::pair<std::string, Dtype>>;
+  nb::class_<Kernel>(module, "Kernel")
+      .def("__init__",
+           [](Kernel* self, const std::string& body, const Declared& inputs,
+              const Declared& outputs, const std::string& helpers, std::optional<int64_t> size) {
+             new (self) Kernel({body, declared(inputs), declared(outputs), helpers, size});
+           })
+      .def_prop_ro("source", &Kernel::source)
+      // Python keeps the rule, so that its collector can see any cycle through it.
+      .def("call", [](const Kernel& kernel, const Arrays& inputs, const std::vector<Shape>& shapes,
+                      std::optional<int64_t> threads, const std::optional<GradientRule>& rule) {
+        return kernel.with_rule(rule.value_or(nullptr))(inputs, shapes, threads);
+      });
+}
+
+}  // namespace wgt::python

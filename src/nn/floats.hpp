@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/text.hpp"
+#include "ops/record.hpp"
+#include "wgtensor/wgtensor.hpp"
+
+namespace wgt::nn {
+
+inline void require_floats(std::string_view operation, const Array& x) {
+  if (!is_floating(x.dtype())) {
+    throw DtypeError(text("{}: it takes real floats, not {}; use astype", operation, x.dtype()));
+  }
+  ops::check_arithmetic(operation, x.dtype(), x.device());
+}
+
+/// Real floats, in float32 at the least.
+inline Array widened(std::string_view operation, const Array& x) {
+  require_floats(operation, x);
+  return ops::as(x, result_type(x.dtype(), float32));
+}
+
+inline void require_shape(std::string_view operation, std::string_view name, const MaybeArray& x,
+                          const Shape& shape) {
+  if (!x || x->shape() == shape) return;
+  throw ShapeError(text("{}: {} has shape {}, not {}", operation, name, x->shape(), shape));
+}
+
+/// A vector with this many axes of size 1 after its own, so that it meets the channels.
+inline Array per_channel(const Array& vector, int spatial_axes) {
+  return reshape(vector, joined(vector.size(), Shape::filled(spatial_axes, 1)));
+}
+
+}  // namespace wgt::nn

@@ -1,0 +1,75 @@
+#include "nn/windows.hpp"
+
+#include <algorithm>
+
+#include "nn/floats.hpp"
+
+namespace wgt::nn {
+namespace {
+
+// One node, where `pad` would copy once for each axis.
+Array padded(const Array& x, const Window& window, const Scalar& fill) {
+  const int leading = x.ndim() - window.size.size();
+  Shape shape = x.shape();
+  for (int i = 0; i < window.size.size(); ++i)
+    shape[leading + i] += window.before[i] + window.after[i];
+  if (shape == x.shape()) return x;
+  check_shape("pad", shape);
+  const graph::NodePtr node = ops::make_node(graph::NodeKind::assemble, x.dtype(), shape);
+  const graph::NodePtr filler = graph::constant_node({}, fill, x.dtype());
+  Layout inside = dense_layout(shape);
+  const auto add_part = [&](graph::Edge edge, const Layout& place) {
+    if (element_count(place.shape) == 0) return;
+    node->inputs.push_back(std::move(edge));
+    node->places.push_back(place);
+  };
+  for (int axis = leading; axis < x.ndim(); ++axis) {
+    const auto add_border = [&](int64_t width) {
+      inside.shape[axis] = width;
+      add_part({filler, stretch({}, inside.shape)}, inside);
+    };
+    const int64_t length = x.shape()[axis] * inside.strides[axis];
+    add_border(window.before[axis - leading]);
+    inside.offset += inside.shape[axis] * inside.strides[axis] + length;
+    add_border(window.after[axis - leading]);
+    inside.offset -= length;
+    inside.shape[axis] = x.shape()[axis];
+  }
+  add_part(device::edge_of(x), inside);
+  return ops::record(x.device(), node);
+}
+
+}  // namespace
+
+Dims per_axis(std::string_view operation, std::string_view name, const Dims& given, int count,
+              int64_t least) {
+  const auto is_wrong = [&](int64_t number) { return number < least || number > INT32_MAX; };
+  if ((given.size() != 1 && given.size() != count) || std::ranges::any_of(given, is_wrong)) {
+    throw ValueError(text("{}: the {} is {}, but must be one number or {}, from {} to 2^31 - 1",
+                          operation, name, given, count, least));
+  }
+  return given.size() == count ? given : Dims::filled(count, given[0]);
+}
+
+Array windows_of(std::string_view operation, const Array& x, const Window& window,
+                 const Scalar& fill) {
+  const Array source = padded(x, window, fill);
+  const int leading = x.ndim() - window.size.size();
+  Layout layout = source.layout();
+  for (int i = 0; i < window.size.size(); ++i) {
+    const int axis = leading + i;
+    if (layout.shape[axis] < window.span(i)) {
+      throw ShapeError(
+          text("{}: a window of {} with dilation {} does not fit in shape {}, padded to {}",
+               operation, window.size, window.dilation, x.shape(), source.shape()));
+    }
+    layout.shape.push_back(window.size[i]);
+    layout.strides.push_back(window.size[i] > 1 ? layout.strides[axis] * window.dilation[i] : 0);
+    layout.shape[axis] = (layout.shape[axis] - window.span(i)) / window.stride[i] + 1;
+    if (layout.shape[axis] > 1) layout.strides[axis] *= window.stride[i];
+  }
+  check_shape(operation, layout.shape);
+  return ops::view(source, std::move(layout));
+}
+
+}  // namespace wgt::nn
