@@ -1,16 +1,19 @@
 #!/bin/sh
-# Installs into a folder, from conda-forge, what builds and tests the JavaScript package.
+# Installs into a folder, from conda-forge, what builds and tests the JavaScript package, and the
+# PyTorch that tests compare with.
 set -eu
 
 folder=$1
 if ! conda=$(command -v micromamba || command -v mamba || command -v conda); then
-  echo "The JavaScript package is built with tools from conda-forge; install micromamba first." >&2
+  echo "The build and the tests need tools from conda-forge; install micromamba first." >&2
   exit 1
 fi
 
 install() {
-  echo "Installing $2"
-  "$conda" create --quiet --yes --prefix "$folder/$1" --override-channels --channel conda-forge "$2"
+  prefix=$folder/$1
+  shift
+  echo "Installing $*"
+  "$conda" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
 }
 
 install emscripten emscripten=4.0.9
@@ -18,3 +21,5 @@ install emscripten emscripten=4.0.9
 install binaryen binaryen=121
 # Dawn refuses Debian's older software adapter.
 if [ "$(uname)" = Linux ]; then install lavapipe mesa-lavapipe=26; fi
+# PyPI's PyTorch needs gigabytes of CUDA packages.
+install oracle pytorch-cpu=2.13.0 transformers=5.17.0 safetensors=0.8.0
