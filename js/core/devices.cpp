@@ -31,14 +31,14 @@ std::optional<estimation::Calibration> calibration;
 
 /// Gives nothing until the calibration is over.
 void advance_estimate(Writer& result) {
-  if (calibration->advance()) {  // NOLINT(bugprone-unchecked-optional-access) {
+  // NOLINTBEGIN(bugprone-unchecked-optional-access): JavaScript starts one before it advances it.
+  if (calibration->advance()) {
     result.write(std::nullopt);
+    return;
   }
-  return;
-}
-const Estimate times =
-    std::exchange(calibration, {})->result();  // NOLINT(bugprone-unchecked-optional-access)
-result.write_list(times.host, times.gpu, times.gpu_with_transfers);
+  const Estimate times = std::exchange(calibration, {})->result();
+  // NOLINTEND(bugprone-unchecked-optional-access)
+  result.write_list(times.host, times.gpu, times.gpu_with_transfers);
 }
 
 /// Returns the mode that it replaces.
