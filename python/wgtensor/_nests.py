@@ -4,6 +4,8 @@ import dataclasses
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
+import numpy as np
+
 from ._core import Array
 
 Structure = tuple[type, Hashable, Any]
@@ -28,6 +30,9 @@ def _describe(nest: Any, arrays: list[Array]) -> Structure:
         arrays.append(nest)
         return _ARRAY
     if (parts := _parts_of(nest)) is None:
+        # As a constant it would pass for its own gradient, and no optimizer would update it.
+        if isinstance(nest, np.ndarray):
+            raise TypeError("expected an array or a constant, not a NumPy ndarray; use asarray")
         return type(nest), None, nest
     return type(nest), parts[0], tuple([_describe(part, arrays) for part in parts[1]])
 

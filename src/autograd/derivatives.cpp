@@ -30,6 +30,11 @@ Array share(const Terms& t, const Array& wins, const Array& other) {
   return where(wins, t.g, where(t.a == t.b, t.g * 0.5, 0));
 }
 
+/// `a^(b - 1)`, which is finite where `b` is 0, since it is then multiplied by that.
+Array lower_power(const Array& a, const Array& b) {
+  return pow(a, where(b == 0 && !isfinite(1 / a), 0, b - 1));
+}
+
 Array one_less_square(const Array& x) { return (1 - x) * (1 + x); }
 
 /// `x / size`, and 0 at the origin.
@@ -53,7 +58,7 @@ constexpr std::array<Row, graph::op_count> table{{
   {Op::divide,       WGT_RULE(t.g / t.b), WGT_RULE(-(t.g / t.b) * t.y)},
   {Op::floor_divide, zero, zero},
   {Op::remainder,    WGT_RULE(t.g), WGT_RULE(-t.g * floor_divide(t.a, t.b))},
-  {Op::pow,          WGT_RULE(t.g * t.b * pow(t.a, where(t.b == 0, 0, t.b - 1))),
+  {Op::pow,          WGT_RULE(t.g * t.b * lower_power(t.a, t.b)),
                      WGT_RULE(t.g * t.y * log(where(t.a == 0, 1, t.a)))},
   {Op::minimum,      WGT_RULE(share(t, t.a < t.b, t.b)), WGT_RULE(share(t, t.b < t.a, t.a))},
   {Op::maximum,      WGT_RULE(share(t, t.a > t.b, t.b)), WGT_RULE(share(t, t.b > t.a, t.a))},

@@ -41,6 +41,10 @@ void add_all(std::string_view giver, const Arrays& arrays, const Arrays& given,
       throw ShapeError(text("{}: the cotangent for shape {} has shape {}", giver, arrays[i].shape(),
                             given[i].shape()));
     }
+    if (is_complex(given[i].dtype()) && !is_complex(arrays[i].dtype())) {
+      throw DtypeError(
+          text("{}: the cotangent for {} is {}", giver, arrays[i].dtype(), given[i].dtype()));
+    }
     cotangents.add(arrays[i], ops::as(device::snapshot_of(given[i]), arrays[i].dtype()));
   }
 }
