@@ -55,6 +55,7 @@ Array cross_entropy(const Array& logits, const Array& target, const CrossEntropy
   require_shape("cross_entropy", is_soft ? "a target of probabilities" : "a target of classes",
                 target, is_soft ? logits.shape() : spliced(logits.shape(), axis, axis + 1, {}));
   require_shape("cross_entropy", "the weight", options.weight, logits.shape()[axis]);
+  if (options.weight) require_floats("cross_entropy", *options.weight);
 
   Array terms = -log_softmax(widened("cross_entropy", logits), axis);
   if (options.weight) terms = terms * per_channel(*options.weight, logits.ndim() - 1 - axis);

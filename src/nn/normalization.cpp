@@ -22,11 +22,17 @@ Array standardized(const Array& x, const Dims& axes, double eps) {
   return centred * rsqrt(mean(square(centred), axes, true) + eps);
 }
 
+void require_parameter(std::string_view operation, std::string_view name, const MaybeArray& x,
+                       const Shape& shape) {
+  require_shape(operation, name, x, shape);
+  if (x) require_floats(operation, *x);
+}
+
 /// The parameters have `shape`, and meet `x` before its last `skipped` axes.
 Array scale_and_shift(std::string_view operation, Array x, const MaybeArray& weight,
                       const MaybeArray& bias, const Shape& shape, int skipped = 0) {
-  require_shape(operation, "the weight", weight, shape);
-  require_shape(operation, "the bias", bias, shape);
+  require_parameter(operation, "the weight", weight, shape);
+  require_parameter(operation, "the bias", bias, shape);
   const Shape placed = joined(shape, Shape::filled(skipped, 1));
   if (weight) x = x * reshape(*weight, placed);
   return bias ? x + reshape(*bias, placed) : x;
@@ -75,8 +81,8 @@ Array batch_norm(const Array& x, const MaybeArray& running_mean, const MaybeArra
                  const MaybeArray& weight, const MaybeArray& bias, bool training, double momentum,
                  double eps) {
   const int64_t channels = channels_of("batch_norm", x);
-  require_shape("batch_norm", "the running mean", running_mean, channels);
-  require_shape("batch_norm", "the running variance", running_var, channels);
+  require_parameter("batch_norm", "the running mean", running_mean, channels);
+  require_parameter("batch_norm", "the running variance", running_var, channels);
   const Array w = widened("batch_norm", x);
   const int spatial = x.ndim() - 2;
   const auto normalized = [&](const Array& centre, const Array& variance) {

@@ -1,5 +1,6 @@
 #include "wgtensor/optimizers.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "device/tape.hpp"
@@ -18,12 +19,20 @@ double checked(std::string_view name, double value, double bound = INFINITY) {
       text("optimizer: {} is {}, not from 0 up to {}", name, Scalar(value), Scalar(bound)));
 }
 
+/// Views that only partly overlap may go unnoticed.
+bool share_elements(const Array& a, const Array& b) {
+  return a.cell() == b.cell() && (a.layout() == b.layout() || a.size() + b.size() > a.cell()->size);
+}
+
 Arrays checked(Arrays parameters) {
   if (parameters.empty()) throw ValueError("optimizer: there are no parameters");
   for (const Array& parameter : parameters) {
     require_floats("optimizer", parameter);
     ops::check_writable("optimizer", parameter);
     ops::check_same_device("optimizer", parameters[0], parameter);
+    const auto shares = [&](const Array& other) { return share_elements(parameter, other); };
+    if (std::ranges::count_if(parameters, shares) > 1)
+      throw ValueError("optimizer: a parameter is given twice; list a tied one once");
   }
   return parameters;
 }
@@ -69,13 +78,16 @@ void Optimizer::step(const Arrays& gradients) {
   const device::Tape::Scope untaped(nullptr);
   // Together they share their work, and then no longer need the old parameters.
   eval(gradients);
+  // A gradient may be a view of a parameter that is written before it is read.
+  Arrays given;
+  for (const Array& gradient : gradients) given.push_back(device::snapshot_of(gradient));
   begin_step();
   for (size_t i = 0; i < gradients.size(); ++i) {
     const Array& parameter = parameters_[i];
     const Dtype dtype = result_type(parameter.dtype(), float32);
     // In a statement of its own, so that no temporary keeps the old values through the write.
     Array result =
-        as(updated(i, as(parameter, dtype), as(gradients[i], dtype), as(learning_rate_, dtype)),
+        as(updated(i, as(parameter, dtype), as(given[i], dtype), as(learning_rate_, dtype)),
            parameter.dtype());
     write_result("optimizer", parameter, std::move(result));
   }
@@ -86,6 +98,8 @@ Sgd::Sgd(Arrays parameters, const SgdOptions& options)
       options_(options),
       velocities_(new_state()) {
   checked("the momentum", options.momentum);
+  if (options.nesterov && options.momentum == 0)
+    throw ValueError("optimizer: Nesterov's rule needs a momentum");
   checked("the weight decay", options.weight_decay);
 }
 
