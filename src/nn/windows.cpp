@@ -24,15 +24,18 @@ Array padded(const Array& x, const Window& window, const Scalar& fill) {
     node->places.push_back(place);
   };
   for (int axis = leading; axis < x.ndim(); ++axis) {
-    const auto add_border = [&](int64_t width) {
-      inside.shape[axis] = width;
-      add_part({filler, stretch({}, inside.shape)}, inside);
+    const int64_t before = window.before[axis - leading];
+    const int64_t after = window.after[axis - leading];
+    const int64_t far_side = (before + x.shape()[axis]) * inside.strides[axis];
+    const auto add_borders = [&](int64_t count, int64_t width, int64_t start) {
+      const Layout place{spliced(inside.shape, axis, axis + 1, {count, width}),
+                         spliced(inside.strides, axis, axis, far_side), inside.offset + start};
+      add_part({filler, stretch({}, place.shape)}, place);
     };
-    const int64_t length = x.shape()[axis] * inside.strides[axis];
-    add_border(window.before[axis - leading]);
-    inside.offset += inside.shape[axis] * inside.strides[axis] + length;
-    add_border(window.after[axis - leading]);
-    inside.offset -= length;
+    // Each part costs a dispatch, so equal borders are one.
+    add_borders(before == after ? 2 : 1, before, 0);
+    if (before != after) add_borders(1, after, far_side);
+    inside.offset += before * inside.strides[axis];
     inside.shape[axis] = x.shape()[axis];
   }
   add_part(device::edge_of(x), inside);
