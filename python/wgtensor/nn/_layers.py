@@ -101,8 +101,10 @@ def embedding(input: Array, weight: Array, padding_idx: int | None = None) -> Ar
     return _core.embedding(input, weight, padding_idx)
 
 
-def one_hot(input: Array, num_classes: int) -> Array:
-    """int64, with a new last axis that is 1 at each index."""
+def one_hot(input: Array, num_classes: int = -1) -> Array:
+    """int64, with a new last axis that is 1 at each index. By default it reads the greatest."""
+    if num_classes == -1:
+        num_classes = int(input.max()) + 1
     return _core.one_hot(input, num_classes)
 
 

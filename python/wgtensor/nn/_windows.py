@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 from .. import _core
 from .._core import Array
 
+T = TypeVar("T")
 Sizes = int | Sequence[int]
 Padding = Sizes | Literal["valid", "same"]
 
@@ -18,9 +19,9 @@ def _require_rank(name: str, x: Array, *ranks: int) -> None:
         )
 
 
-def _per_axis(name: str, x: Array, axes: int, sizes: Sizes) -> Sequence[int]:
+def _per_axis(name: str, x: Array, axes: int, sizes: int | Sequence[T]) -> Sequence[int | T]:
     _require_rank(name, x, axes + 1, axes + 2)
-    listed = list(sizes) if isinstance(sizes, Sequence) else [sizes]
+    listed: list[int | T] = list(sizes) if isinstance(sizes, Sequence) else [sizes]
     if len(listed) not in (1, axes):
         raise ValueError(f"{name}: the size {sizes} is not one number or {axes}")
     return listed * (axes // len(listed))
@@ -116,13 +117,15 @@ class AvgPool:
 
 @dataclass(frozen=True)
 class AdaptivePool:
-    """Pools over windows that are chosen to give a result of this size."""
+    """Pools over windows that are chosen to give a result of this size. None keeps a length."""
 
     axes: int
     pool: Callable[[Array, Sequence[int]], Array]
 
-    def __call__(self, input: Array, output_size: Sizes) -> Array:
-        return self.pool(input, _per_axis("adaptive_pool", input, self.axes, output_size))
+    def __call__(self, input: Array, output_size: int | Sequence[int | None]) -> Array:
+        sizes = _per_axis("adaptive_pool", input, self.axes, output_size)
+        pairs = zip(sizes, input.shape[-self.axes :], strict=True)
+        return self.pool(input, [length if size is None else size for size, length in pairs])
 
 
 conv1d = Conv(1)
