@@ -18,6 +18,7 @@ constexpr std::array side_roles{Role::row, Role::column};
 constexpr int64_t enough_tiles = 200;
 constexpr int64_t enough_results = 1 << 19;
 constexpr int64_t least_span = 128;
+constexpr int64_t long_inner = 768;
 
 /// This bounds the error of a running sum, and keeps within the 65,535 turns after which lavapipe
 /// leaves a shader's loops.
@@ -30,6 +31,7 @@ constexpr int64_t depth = 16;
 struct MatmulTile {
   std::array<int64_t, 2> lanes;
   std::array<int64_t, 2> blocks;
+  bool loads_ahead = true;  ///< Has a second panel, which fills while the first is read.
 
   int64_t quads(int side) const { return lanes[side] * blocks[side]; }
   int64_t tiles(const Step& step, int side) const {
@@ -67,8 +69,15 @@ MatmulTile choose_tile(const Step& step, int64_t room) {
     tile.blocks[1] = 1;
     return tile.tiles(step) >= enough_tiles && tile.panel_numbers(0) <= room ? tile : fitted(16, 1);
   }
-  // The largest tile that leaves enough of them.
-  for (const MatmulTile& tile : {fitted(16, 2), fitted(8, 2)}) {
+  // The largest tile that leaves enough of them. A second panel pays on a long inner axis. On a
+  // short one, it is better to let more tiles share a core.
+  const MatmulTile square = fitted(16, 2);
+  if (square.tiles(step) >= enough_tiles && step.count(Role::inner) >= long_inner * step.parts()) {
+    return square;
+  }
+  const MatmulTile tall{
+      {square.lanes[0], std::min<int64_t>(square.lanes[1], 8)}, square.blocks, false};
+  for (const MatmulTile& tile : {tall, fitted(8, 2)}) {
     if (tile.tiles(step) >= enough_tiles) return tile;
   }
   return fitted(8, 1);
@@ -151,7 +160,7 @@ Launch launch_matmul(const Step& step, const Geometry& geometry) {
   writer.flag("is_ragged", inner % depth != 0);
   writer.count("depth", depth);
   writer.count("padding", padding);
-  writer.count("buffers", 2 * tile.panel_numbers(padding) < room ? 2 : 1);
+  writer.count("buffers", tile.loads_ahead && 2 * tile.panel_numbers(padding) < room ? 2 : 1);
   writer.parameter("row_tiles", tile.tiles(step, 0));
   writer.parameter("column_tiles", tile.tiles(step, 1));
   writer.parameter("parts", step.parts());

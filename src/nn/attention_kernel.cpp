@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "core/text.hpp"
 #include "nn/attention.hpp"
@@ -13,6 +14,27 @@ constexpr int64_t max_features = 256;
 
 /// Up to this many queries in all, each gets a workgroup of its own.
 constexpr int64_t few_rows = 1024;
+
+/// Tiles hold a query and its sums in registers, and need this many queries to fill a GPU.
+constexpr int64_t max_tiled_features = 64;
+constexpr int64_t many_rows = 1 << 14;
+
+/// With their values, these fill the 16 KiB of workgroup memory that every GPU has.
+constexpr int64_t tile_keys = 32;
+
+/// The kernel that suits these sizes, with its own constants.
+std::optional<graph::Routine> choose_kernel(int64_t heads, int64_t queries, int64_t features) {
+  const int64_t rows = heads * queries;
+  if (features <= max_features && (queries == 1 || rows <= few_rows)) {
+    return graph::Routine{.family = {"attention", "attention_rows"}, .workgroups = rows};
+  }
+  if (features > max_tiled_features || queries < 32 || rows < many_rows) return std::nullopt;
+  const int64_t threads = queries > 96 ? 128 : queries > 32 ? 64 : 32;
+  return graph::Routine{
+      .source = text("const threads = {}u;\nconst tile_keys = {}u;\n", threads, tile_keys),
+      .family = {"attention", "attention_tiles"},
+      .workgroups = heads * ceil_div(queries, threads)};
+}
 
 /// As the kernels read it: in vectors of four features.
 Array in_vectors(const Array& x) {
@@ -47,12 +69,12 @@ MaybeArray attend_in_kernel(const Attention& a) {
   const int64_t value_features = a.value.shape().back();
   const Shape& shape = a.query.shape();
   const int64_t rows = element_count(slice_of(shape, 0, 4));
-  if (device.info().type == DeviceType::host || is_exact() || a.query.dtype() == float64 ||
-      features == 0 || (features | value_features) % 4 != 0 ||
-      std::max(features, value_features) > max_features) {
+  std::optional routine =
+      choose_kernel(rows / a.queries(), a.queries(), std::max(features, value_features));
+  if (!routine || device.info().type == DeviceType::host || is_exact() ||
+      a.query.dtype() == float64 || features == 0 || (features | value_features) % 4 != 0) {
     return std::nullopt;
   }
-  if (a.queries() > 1 && rows > few_rows) return std::nullopt;
 
   const Array query = in_vectors(a.query);
   // What is absent is bound all the same, and never read.
@@ -66,25 +88,23 @@ MaybeArray attend_in_kernel(const Attention& a) {
     return std::nullopt;
   }
 
-  graph::Routine routine{
-      .source = text("const key_quads = {}u;\nconst value_quads = {}u;\nconst has_bias = "
-                     "{};\nconst has_length = {};\nconst is_causal = {};\n\n{}\n",
-                     features / 4, value_features / 4, a.bias ? "true" : "false",
-                     a.key_length ? "true" : "false", a.is_causal ? "true" : "false",
-                     decoding_of(a.query.dtype())),
-      .family = {"attention", "attention_rows"},
-      .workgroups = rows};
+  routine->source += text(
+      "const key_quads = {}u;\nconst value_quads = {}u;\nconst has_bias = "
+      "{};\nconst has_length = {};\nconst is_causal = {};\n\n{}\n",
+      features / 4, value_features / 4, a.bias ? "true" : "false", a.key_length ? "true" : "false",
+      a.is_causal ? "true" : "false", decoding_of(a.query.dtype()));
   for (const int64_t size : {shape[1], shape[2], a.queries(), a.keys()})
-    routine.parameters.push_back(static_cast<uint32_t>(size));
-  routine.parameters.insert(routine.parameters.end(),
-                            {std::bit_cast<uint32_t>(static_cast<float>(a.scale)), 0});
+    routine->parameters.push_back(static_cast<uint32_t>(size));
+  routine->parameters.insert(
+      routine->parameters.end(),
+      {std::bit_cast<uint32_t>(static_cast<float>(a.scale)), std::bit_cast<uint32_t>(-INFINITY)});
   // The heads of a query lie side by side, as the next layer wants them.
   const Shape stored{shape[0], shape[3], shape[1], shape[2], value_features};
   const graph::NodePtr node = ops::make_node(graph::NodeKind::routine, float32, stored);
   for (const Array& x : inputs) node->inputs.push_back(device::edge_of(x));
-  for (size_t i = 0; i < 4; ++i) append_layout(routine.parameters, inputs[i].layout());
+  for (size_t i = 0; i < 4; ++i) append_layout(routine->parameters, inputs[i].layout());
   node->places = {dense_layout(node->size)};
-  node->routine = std::make_shared<const graph::Routine>(std::move(routine));
+  node->routine = std::make_shared<const graph::Routine>(std::move(*routine));
   return permute_dims(ops::as(ops::record(device, node), a.query.dtype()), {0, 2, 3, 1, 4});
 }
 

@@ -15,6 +15,7 @@ struct Params {
   queries: u32,
   keys: u32,
   scale: f32,
+  minus_infinity: f32,
   query: Layout,
   key: Layout,
   value: Layout,

@@ -5,7 +5,6 @@
 const threads = 256u;
 const teams = threads / value_quads;
 
-var<workgroup> seen_keys: u32;
 var<workgroup> own_query: array<vec4f, key_quads>;
 var<workgroup> scores: array<f32, threads>;
 var<workgroup> sums: array<vec4f, threads>;
@@ -22,10 +21,8 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
   if (thread < key_quads) {
     own_query[thread] = decode(query[address_of(params.query, head, position) / 4u + thread]);
   }
-  if (thread == 0u) {
-    seen_keys = keys_seen(position);
-  }
-  let seen = workgroupUniformLoad(&seen_keys);
+  workgroupBarrier();
+  let seen = keys_seen(position);
 
   let team = thread / value_quads;
   let quad = thread % value_quads;
