@@ -26,7 +26,8 @@ constexpr Rule zero = nullptr;
 
 /// Equals share the gradient. A plain number takes it all, so that relu has none at 0.
 Array share(const Terms& t, const Array& wins, const Array& other) {
-  if (other.cell()->node()->kind == graph::NodeKind::constant) return where(wins, t.g, 0);
+  const graph::NodePtr rival = other.cell()->node();
+  if (rival->kind == graph::NodeKind::constant && rival->shape.empty()) return where(wins, t.g, 0);
   return where(wins, t.g, where(t.a == t.b, t.g * 0.5, 0));
 }
 

@@ -44,7 +44,9 @@ Array for_reduction(const Step& step, const Array& g) {
   const Array wins = x == spread(step.results[0], x.shape());
   const Array count = sum(
       wins, slice_of(normalize_axes("grad", all_axes, x.ndim()), last, x.ndim()), false, uint32);
-  return where(wins, spread(g / count, x.shape()), 0);
+  // The count may be more than a half can hold.
+  const Array each = as(as(g, result_type(g.dtype(), float32)) / count, g.dtype());
+  return where(wins, spread(each, x.shape()), 0);
 }
 
 /// The sum over the axes along which the factor repeats is part of the product.
