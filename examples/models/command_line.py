@@ -1,6 +1,7 @@
-"""What the programs share: how they read a count, and how they fail."""
+"""What the programs share: how they check arguments, print and fail."""
 
 import argparse
+import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,13 +17,24 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def require_text(name: str, text: str) -> None:
+    if not text.strip():
+        raise ValueError(f"the {name} is empty")
+    try:
+        text.encode()
+    except UnicodeError as error:
+        raise ValueError(f"the {name} has bytes that are not text in this locale") from error
+
+
 def complain(problem: object) -> None:
     print("error:", *str(problem).split(), file=sys.stderr)
 
 
 @contextmanager
-def one_line_errors() -> Iterator[None]:
-    """Ends the program with one line in place of a traceback."""
+def program() -> Iterator[None]:
+    """Escapes what the output cannot encode, and fails with one line in place of a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         yield
     except (OSError, ValueError, MemoryError, xp.DeviceError) as error:

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 import pretrained
-from command_line import one_line_errors, positive
+from command_line import positive, program, require_text
 from gpt2 import GPT2
 from tokenizers import CompiledTokenizer
 
@@ -34,11 +34,10 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-@one_line_errors()
+@program()
 def main() -> None:
     arguments = parse_arguments()
-    if not arguments.prompt.strip():
-        raise ValueError("the prompt is empty")
+    require_text("prompt", arguments.prompt)
     model, tokenizer, end_token = load(arguments.model)
     prompt = tokenizer.encode(arguments.prompt).ids
     if len(prompt) > model.capacity:

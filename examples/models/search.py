@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import passages
 import pretrained
-from command_line import complain, one_line_errors, positive
+from command_line import complain, positive, program, require_text
 from minilm import MiniLM
 from tqdm import tqdm
 
@@ -76,8 +76,7 @@ class Index:
         self.vectors = encoder.encode([passage.text for passage in self.passages])
 
     def print_best(self, query: str, count: int) -> None:
-        if not query.strip():
-            raise ValueError("the query is empty")
+        require_text("query", query)
         if not self.encoder.fits(query):
             raise ValueError(f"the query is longer than the model's {MOST_TOKENS} tokens")
         cosines = self.vectors @ self.encoder.encode([query])[0]
@@ -109,7 +108,7 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_intermixed_args()
 
 
-@one_line_errors()
+@program()
 def main() -> None:
     arguments = parse_arguments()
     text = passages.read_text(arguments.file, arguments.encoding)
