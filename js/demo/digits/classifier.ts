@@ -1,7 +1,7 @@
 // A classifier with one hidden layer, trained by gradient descent with momentum.
 
 import * as wgt from "wgtensor";
-import type { Tensor } from "wgtensor";
+import { nn, type Tensor } from "wgtensor";
 
 export const classCount = 10;
 const pixelCount = 64;
@@ -27,73 +27,60 @@ export function split({ pixels, labels }: Examples): { training: Examples; heldO
 }
 
 function initialParameters(seed: number): Tensor[] {
-  const random = new wgt.random.Generator(seed);
-  const layer = (inputs: number, outputs: number): Tensor[] => [
-    random.normal([inputs, outputs]).divide(Math.sqrt(inputs)),
-    wgt.zeros(outputs),
-  ];
-  return wgt.scope(() => [...layer(pixelCount, hiddenUnits), ...layer(hiddenUnits, classCount)]);
+  return wgt.scope(() => {
+    const random = new wgt.random.Generator(seed);
+    const layer = (inputs: number, outputs: number): Tensor[] => [
+      random.normal([inputs, outputs]).divide(Math.sqrt(inputs)),
+      wgt.zeros(outputs),
+    ];
+    return [...layer(pixelCount, hiddenUnits), ...layer(hiddenUnits, classCount)];
+  });
 }
 
-function forward([w1, b1, w2, b2]: Tensor[], pixels: Tensor): { hidden: Tensor; logits: Tensor } {
-  const hidden = pixels.matmul(w1).add(b1).relu();
-  return { hidden, logits: hidden.matmul(w2).add(b2) };
+function logits([w1, b1, w2, b2]: Tensor[], pixels: Tensor): Tensor {
+  return pixels.matmul(w1).add(b1).relu().matmul(w2).add(b2);
 }
 
-/** The cross-entropy, and its gradient for each parameter. */
-function lossAndGradients(parameters: Tensor[], { pixels, labels }: Examples): [Tensor, Tensor[]] {
-  const [, , w2] = parameters;
-  const { hidden, logits } = forward(parameters, pixels);
-  const targets = labels.expandDims(1).equal(wgt.arange(classCount));
-  const logProbabilities = logits.logSoftmax();
-  const dLogits = logProbabilities.exp().subtract(targets).divide(labels.size);
-  const dHidden = wgt.where(hidden.greater(0), dLogits.matmul(w2.T), 0);
-  return [
-    logProbabilities.multiply(targets).sum(1).mean().negative(),
-    [pixels.T.matmul(dHidden), dHidden.sum(0), hidden.T.matmul(dLogits), dLogits.sum(0)],
-  ];
-}
+const lossAndGradients = wgt.valueAndGrad((parameters: Tensor[], { pixels, labels }: Examples) =>
+  nn.crossEntropy(logits(parameters, pixels), labels),
+);
 
 export class Classifier {
   private readonly parameters: Tensor[];
-  private readonly velocities: Tensor[];
+  private readonly optimizer: nn.SGD<Tensor[]>;
+  private readonly step = wgt.compile((examples: Examples) => {
+    const [loss, gradients] = lossAndGradients(this.parameters, examples);
+    this.optimizer.step(gradients);
+    return loss;
+  });
 
   constructor(seed: number) {
     this.parameters = initialParameters(seed);
-    this.velocities = this.parameters.map((parameter) => wgt.zerosLike(parameter));
+    this.optimizer = new nn.SGD(this.parameters, { lr: learningRate, momentum });
   }
 
   /** Takes one step, and gives the loss before it. Only that number leaves the device. */
   async train(examples: Examples): Promise<number> {
-    using loss = wgt.scope(() => {
-      const [loss, gradients] = lossAndGradients(this.parameters, examples);
-      this.velocities.forEach((velocity, i) => {
-        velocity.assign(velocity.multiply(momentum).add(gradients[i]));
-        this.parameters[i].subtractAssign(velocity.multiply(learningRate));
-      });
-      return loss;
-    });
-    wgt.evaluate(loss, ...this.parameters, ...this.velocities);
+    using loss = this.step(examples);
     return await loss.item();
   }
 
   /** The share of the examples that it gets right. */
   accuracy({ pixels, labels }: Examples): Promise<number> {
-    return wgt.scope(() =>
-      forward(this.parameters, pixels).logits.argmax(1).equal(labels).mean().item(),
-    );
+    return wgt.scope(() => logits(this.parameters, pixels).argmax(1).equal(labels).mean().item());
   }
 
   /** The probability of each class, for one image. */
   classify(image: Tensor): Promise<Float32Array> {
     return wgt.scope(() =>
-      forward(this.parameters, image.reshape([1, pixelCount]))
-        .logits.softmax()
+      logits(this.parameters, image.reshape([1, pixelCount]))
+        .softmax()
         .data("float32"),
     );
   }
 
   dispose(): void {
-    wgt.dispose(this.parameters, this.velocities);
+    this.step.dispose();
+    wgt.dispose(this.parameters, this.optimizer);
   }
 }
