@@ -5,6 +5,7 @@ import { startBenchmarkPanel } from "./benchmark/panel.js";
 import { startDigitsPanel } from "./digits/panel.js";
 import { byId, setText } from "./dom.js";
 import { showError } from "./notices.js";
+import { startSearchPanel } from "./search/panel.js";
 import { setUpTabs } from "./tabs.js";
 
 setUpTabs(byId("tabs", HTMLElement));
@@ -13,6 +14,7 @@ init().then(
   (runtime) => {
     showAdapter(runtime);
     startBenchmarkPanel(runtime);
+    startSearchPanel();
     startDigitsPanel().catch(showError);
   },
   (error: unknown) => {

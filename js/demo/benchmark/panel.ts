@@ -34,7 +34,8 @@ export function startBenchmarkPanel(runtime: Runtime): void {
     running = controller;
     runButton.textContent = running ? "Stop" : "Run";
     sizeMenu.disabled = running !== undefined;
-    byId("paused", HTMLElement).hidden = !running;
+    for (const notice of document.querySelectorAll<HTMLElement>(".paused"))
+      notice.hidden = !running;
   }
 
   async function run(signal: AbortSignal): Promise<void> {

@@ -1,19 +1,10 @@
 // The demo page, built and used as a visitor would use it.
 
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-
 import type { Page } from "playwright";
-import { build } from "vite";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 
 import { libraryNames } from "../../bench/library.js";
-import { inChromium } from "../../tools/chromium.js";
-import { serve } from "../../tools/serve.js";
-
-const patience = { timeout: 200_000 };
+import { patience, visit } from "./demo_site.js";
 
 /** The strokes of each digit, as x,y in hundredths of the pad. */
 const drawings = [
@@ -28,34 +19,6 @@ const drawings = [
   ["50,48 35,36 36,21 50,14 64,21 63,36 50,48 33,62 34,79 50,86 66,79 66,62 50,48"],
   ["66,24 54,15 38,19 32,34 41,47 57,45 66,30 67,56 61,78 48,86 35,81"],
 ];
-
-let site: string;
-
-beforeAll(async () => {
-  site = await mkdtemp(join(tmpdir(), "wgtensor-demo-"));
-  const root = fileURLToPath(new URL("../../demo", import.meta.url));
-  await build({ root, logLevel: "error", build: { outDir: site } });
-});
-
-afterAll(() => rm(site, { recursive: true }));
-
-/** Opens the page, after `prepare` has run in it, and fails on any error there. */
-function visit(use: (page: Page) => Promise<void>, prepare?: () => void): Promise<void> {
-  return serve(site, (url) =>
-    inChromium("about:blank", async (page) => {
-      const errors: string[] = [];
-      page.on("pageerror", (error) => errors.push(error.message));
-      page.on("console", (message) => {
-        if (message.type() === "error") errors.push(message.text());
-      });
-      page.setDefaultTimeout(patience.timeout);
-      if (prepare) await page.addInitScript(prepare);
-      await page.goto(url);
-      await use(page);
-      expect(errors).toEqual([]);
-    }),
-  );
-}
 
 async function expectTrained(page: Page): Promise<void> {
   await page.locator("#train:enabled, #error:visible").waitFor();
