@@ -7,7 +7,7 @@ VENV := $(CURDIR)/.venv/bin
 WEB_TOOLS := $(CURDIR)/.web-tools
 EMSCRIPTEN := PATH="$$PATH:$(WEB_TOOLS)/emscripten/bin" EM_BINARYEN_ROOT="$(WEB_TOOLS)/binaryen"
 NATIVE_FILES = $(shell find include src python tools examples tests -name '*.[ch]pp')
-WASM_FILES = $(wildcard js/core/*.[ch]pp)
+WASM_FILES = $(shell find js/core -name '*.[ch]pp')
 CXX_FILES = $(NATIVE_FILES) $(WASM_FILES)
 TIDY = xargs -n 1 -P $(JOBS) "$(VENV)/clang-tidy" --quiet
 
@@ -49,7 +49,7 @@ lint: all web
 	"$(VENV)/ruff" format --check
 	"$(VENV)/ruff" check
 	"$(VENV)/mypy"
-		npm --prefix js run --silent lint
+	npm --prefix js run --silent lint
 	@printf '%s\n' $(filter %.cpp,$(NATIVE_FILES)) | $(TIDY) -p build
 	@printf '%s\n' $(filter %.cpp,$(WASM_FILES)) | $(TIDY) -p build/wasm \
 	  $(addprefix --extra-arg=,$(shell $(EMSCRIPTEN) em++ --cflags))

@@ -53,52 +53,36 @@ Array training_part(const Array& x) {
   return wgt::concat(parts);
 }
 
-struct Parameter {
-  explicit Parameter(const Array& initial)
-      : value(initial), velocity(wgt::zeros(initial.shape())) {}
+/// The weight and the bias of each layer.
+wgt::Arrays new_parameters(int64_t features, int64_t classes) {
+  wgt::random::Generator random(0);
+  return {random.normal({features, hidden_units}) / std::sqrt(features), wgt::zeros(hidden_units),
+          random.normal({hidden_units, classes}) / std::sqrt(hidden_units), wgt::zeros(classes)};
+}
 
-  void descend(const Array& gradient) {
-    velocity = velocity * momentum + gradient;
-    value = value - learning_rate * velocity;
+Array logits_of(const wgt::Arrays& parameters, const Array& x) {
+  const Array hidden = wgt::relu(wgt::matmul(x, parameters[0]) + parameters[1]);
+  return wgt::matmul(hidden, parameters[2]) + parameters[3];
+}
+
+void train(const wgt::Arrays& parameters, const Array& x, const Array& labels) {
+  wgt::nn::Sgd optimizer(parameters, {.learning_rate = learning_rate, .momentum = momentum});
+  const auto loss_and_gradients = wgt::value_and_grad([&](const wgt::Arrays& given) {
+    return wgt::nn::cross_entropy(logits_of(given, x), labels);
+  });
+  const wgt::Function take_step = wgt::compile([&](const wgt::Arrays&) {
+    const auto [loss, gradients] = loss_and_gradients(parameters);
+    optimizer.step(gradients);
+    return wgt::Arrays{loss};
+  });
+  for (int step = 1; step <= steps; ++step) {
+    const Array loss = take_step({})[0];
+    if (step == 1 || step % 25 == 0) {
+      std::printf("step %3d/%d  loss %.4f\n", step, steps, loss.item<double>());
+      std::fflush(stdout);
+    }
   }
-
-  Array value;
-  Array velocity;
-};
-
-struct Layer {
-  Layer(wgt::random::Generator& random, int64_t inputs, int64_t outputs)
-      : weights(random.normal({inputs, outputs}) / std::sqrt(inputs)), bias(wgt::zeros(outputs)) {}
-
-  Array operator()(const Array& x) const { return wgt::matmul(x, weights.value) + bias.value; }
-
-  void descend(const Array& input, const Array& output_gradient) {
-    weights.descend(wgt::matmul(input.T(), output_gradient));
-    bias.descend(wgt::sum(output_gradient, 0));
-  }
-
-  Parameter weights;
-  Parameter bias;
-};
-
-struct Network {
-  Array predict(const Array& x) const { return wgt::argmax(second(wgt::relu(first(x))), 1); }
-
-  /// One step on the cross-entropy, which it returns. Nothing is copied from the device.
-  Array train(const Array& x, const Array& targets) {
-    const Array hidden = wgt::relu(first(x));
-    const Array log_probabilities = wgt::log_softmax(second(hidden));
-    const Array gradient = (wgt::exp(log_probabilities) - targets) / x.shape()[0];
-    first.descend(x, wgt::where(hidden > 0, wgt::matmul(gradient, second.weights.value.T()), 0));
-    second.descend(hidden, gradient);
-    const Array loss = -wgt::mean(wgt::sum(log_probabilities * targets, 1));
-    wgt::eval(loss, first.weights.value, first.bias.value, second.weights.value, second.bias.value);
-    return loss;
-  }
-
-  Layer first;
-  Layer second;
-};
+}
 
 void run(const char* samples_path, const char* labels_path) {
   const wgt::DeviceInfo& device = wgt::default_device().info();
@@ -111,21 +95,14 @@ void run(const char* samples_path, const char* labels_path) {
   const Array scaled = (samples - wgt::mean(seen, 0)) / wgt::where(spread > 0, spread, 1);
   const int64_t classes = wgt::max(labels).item<int64_t>() + 1;
   const Array x = training_part(scaled);
-  const Array targets = wgt::expand_dims(training_part(labels), 1) == wgt::arange(classes);
   std::printf("training on %s, for %d classes\n", to_string(x.shape()).c_str(),
               static_cast<int>(classes));
 
-  wgt::random::Generator random(0);
-  Network network{{random, x.shape()[1], hidden_units}, {random, hidden_units, classes}};
-  for (int step = 1; step <= steps; ++step) {
-    const Array loss = network.train(x, targets);
-    if (step == 1 || step % 25 == 0) {
-      std::printf("step %3d/%d  loss %.4f\n", step, steps, loss.item<double>());
-      std::fflush(stdout);
-    }
-  }
+  const wgt::Arrays parameters = new_parameters(x.shape()[1], classes);
+  train(parameters, x, training_part(labels));
 
-  const Array is_right = network.predict(held_out_part(scaled)) == held_out_part(labels);
+  const Array guesses = wgt::argmax(logits_of(parameters, held_out_part(scaled)), 1);
+  const Array is_right = guesses == held_out_part(labels);
   const auto accuracy = wgt::mean(is_right).item<double>();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   std::printf("time: %.2f s\n", elapsed.count());

@@ -3,7 +3,8 @@
 #include "wgtensor/random.hpp"
 
 // The operations of neural networks. Arguments and layouts are those of PyTorch's functional API.
-// Half types are computed in float32, and round once.
+// Half types are computed in float32. They round once, and again where a bias is added to a
+// product.
 namespace wgt::nn {
 
 using MaybeArray = std::optional<Array>;

@@ -10,7 +10,7 @@ import { setUpTabs } from "./tabs.js";
 
 setUpTabs(byId("tabs", HTMLElement));
 
-init().then(
+init({ models: true }).then(
   (runtime) => {
     showAdapter(runtime);
     startBenchmarkPanel(runtime);

@@ -128,9 +128,11 @@ export class Core {
 
   private indexOf(name: string): number {
     const index = this.indices.get(name);
-    if (index === undefined)
-      throw new Error(`wgtensor.wasm has no ${name}, so it is of another version`);
-    return index;
+    if (index !== undefined) return index;
+    throw failure(
+      "ValueError",
+      `${name}: the loaded module lacks it; nn, gradients, compile and kernel need init({ models: true })`,
+    );
   }
 
   private finish(outcome: Outcome): unknown {

@@ -43,6 +43,12 @@ export function rebuild({ holes }: Structure, tensors: readonly Tensor[]): unkno
   return mapLeaves(holes, (leaf) => (leaf === hole ? tensors[next++] : leaf));
 }
 
+/** As `rebuild`, but a plain number does not pass for its own gradient. */
+export function rebuildGradients({ holes }: Structure, tensors: readonly Tensor[]): unknown {
+  const only = mapLeaves(holes, (leaf) => (typeof leaf === "number" ? undefined : leaf));
+  return rebuild({ holes: only }, tensors);
+}
+
 /** The tensors of a nest that has this structure, whatever the order of its keys. */
 export function tensorsLike(caller: string, { holes }: Structure, nest: unknown): Tensor[] {
   if (holes === hole && nest instanceof Tensor) return [nest];

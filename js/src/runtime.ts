@@ -12,7 +12,9 @@ export interface InitOptions {
   powerPreference?: GPUPowerPreference;
   /** The most bytes that tensors may hold. By default it is twice the largest buffer, up to 2 GiB. */
   memoryBudget?: number;
-  /** Where wgtensor.wasm is, if it is not beside the script. */
+  /** Whether to load the larger module, which adds `nn`, gradients, `compile` and `kernel`. */
+  models?: boolean;
+  /** Where wgtensor.wasm or wgtensor-models.wasm is, if it is not beside the script. */
   wasmUrl?: URL | string;
 }
 
@@ -105,9 +107,16 @@ function close({ core, runtime, ownsDevice }: Session): void {
   if (ownsDevice && runtime.device === "gpu") runtime.gpuDevice.destroy();
 }
 
+/** Each URL is written out, so that bundlers find the file. */
+function moduleUrl({ models }: InitOptions): URL {
+  return models
+    ? new URL("wgtensor-models.wasm", import.meta.url)
+    : new URL("wgtensor.wasm", import.meta.url);
+}
+
 async function open(options: InitOptions): Promise<Session> {
   const [module, runtime] = await Promise.all([
-    compile(options.wasmUrl ?? new URL("wgtensor.wasm", import.meta.url)),
+    compile(options.wasmUrl ?? moduleUrl(options)),
     chooseDevice(options),
   ]);
   const core = await Core.start(

@@ -3,7 +3,14 @@
 import { Callback } from "./callbacks.js";
 import { failure } from "./errors.js";
 import { disposeSymbol, Handle, keep, scope } from "./handle.js";
-import { flatten, rebuild, signatureOf, type Structure, tensorsLike } from "./nests.js";
+import {
+  flatten,
+  rebuild,
+  rebuildGradients,
+  signatureOf,
+  type Structure,
+  tensorsLike,
+} from "./nests.js";
 import { call, currentCore, record } from "./runtime.js";
 import { Tensor } from "./tensor.js";
 
@@ -50,7 +57,7 @@ export function vjp<Input, Output>(
   const pullBack = (cotangent: Output): Input =>
     scope(
       () =>
-        rebuild(
+        rebuildGradients(
           structure,
           call("pull_back", tape, tensorsLike("vjp", resultStructure, cotangent)) as Tensor[],
         ) as Input,
@@ -84,7 +91,7 @@ export function valueAndGrad<Input, Rest extends unknown[], Result extends Loss>
         );
       });
       const gradients = call("grad", tensors, loss) as Tensor[];
-      return [results[0], rebuild(structure, gradients) as Input];
+      return [results[0], rebuildGradients(structure, gradients) as Input];
     });
 }
 
@@ -116,7 +123,7 @@ export function compile<Arguments extends unknown[], Result>(
   const known = new Map<string, Traced>();
   function tracedFor(signature: string): Traced {
     const traced = known.get(signature) ?? {
-      traces: keptObject(call("Traces")),
+      traces: keptObject(call("new_traces")),
       result: { holes: undefined },
     };
     known.delete(signature);

@@ -4,8 +4,8 @@ import * as wgt from "wgtensor";
 export const isNode = typeof process === "object" && process.versions?.node !== undefined;
 
 /** Runs the tests of a suite on one device. With no adapter they fail; none skips. */
-export function runOn(device) {
-  beforeAll(() => wgt.init({ device }));
+export function runOn(device, options = {}) {
+  beforeAll(() => wgt.init({ device, ...options }));
   afterAll(wgt.shutdown);
 }
 

@@ -105,6 +105,6 @@ console.log(`| | ${libraries.join(" | ")} |\n|---|--:|--:|--:|`);
 for (const [row, figures] of Object.entries(rows)) {
   console.log(`| ${row} | ${libraries.map((name) => median(figures[name])).join(" | ")} |`);
 }
-for (const file of ["wgtensor.js", "wgtensor.wasm"]) {
+for (const file of ["wgtensor.js", "wgtensor.wasm", "wgtensor-models.wasm"]) {
   console.log(`${file}: ${gzipSync(await readFile(join(root, "dist", file))).length} bytes gzip`);
 }

@@ -25,5 +25,7 @@ await build({
   platform: "node",
   external: ["webgpu"],
 });
-await copyFile("../build/wasm/js/wgtensor.wasm", "dist/wgtensor.wasm");
+for (const name of ["wgtensor.wasm", "wgtensor-models.wasm"]) {
+  await copyFile(`../build/wasm/js/${name}`, `dist/${name}`);
+}
 await copyFile("../LICENSE", "dist/LICENSE");

@@ -1,5 +1,7 @@
 #include "casters.hpp"
 
+#include "device/tape.hpp"
+
 #include <algorithm>
 #include <complex>
 
@@ -75,6 +77,11 @@ bool parse_dims(nb::handle object, Dims& dims) try {
 }
 
 bool parse_scalar(nb::handle object, bool convert, Scalar& scalar) try {
+  // As a number it would lose its gradient.
+  if (nb::isinstance<Array>(object) && device::Tape::is_recording() &&
+      kind_of(nb::cast<const Array&>(object).dtype()) >= Kind::floating) {
+    return false;
+  }
   const nb::object item =
       convert && nb::hasattr(object, "item") ? object.attr("item")() : nb::borrow(object);
   PyObject* number = item.ptr();

@@ -98,8 +98,13 @@ void bind_indexing(nb::module_& module, ArrayType& type) {
   type.def("__contains__", loose_method(+[](const Array& x, const Operand& value) {
              return static_cast<bool>(any(x == value));
            }));
-  type.def(
-      "fill", [](const Array& x, const Scalar& value) { x.assign(value); }, "Sets every element.");
+  type.def("fill", loose_method(+[](const Array& x, const Operand& value) {
+             if (value.array() != nullptr && value.array()->ndim() > 0) {
+               throw ShapeError("fill: the value must have no axes");
+             }
+             x.assign(value);
+           }),
+           "Sets every element.");
   module.def("scatter_add", &write_items<scatter_add>, nb::arg(), nb::arg().none(), nb::arg(),
              "scatter_add(x, index, values) is numpy.add.at: x[index] += values, once for each "
              "time that an index "

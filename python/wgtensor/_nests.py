@@ -1,7 +1,9 @@
 """Arrays in nests of lists, tuples, dicts and dataclasses."""
 
 import dataclasses
+import math
 from collections.abc import Hashable, Iterable, Iterator
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,10 @@ Structure = tuple[type, Hashable, Any]
 """A type, then the keys and the structures of its parts. A leaf has None and itself."""
 
 _ARRAY: Structure = (Array, None, None)
+
+
+class _Negative:
+    """In place of the type of a float, so that the structures of 0.0 and -0.0 differ."""
 
 
 def _parts_of(nest: Any) -> tuple[tuple[Hashable, ...], Iterable[Any]] | None:
@@ -33,13 +39,22 @@ def _describe(nest: Any, arrays: list[Array]) -> Structure:
         # As a constant it would pass for its own gradient, and no optimizer would update it.
         if isinstance(nest, np.ndarray):
             raise TypeError("expected an array or a constant, not a NumPy ndarray; use asarray")
-        return type(nest), None, nest
+        is_negative = isinstance(nest, float) and math.copysign(1, nest) < 0
+        return _Negative if is_negative else type(nest), None, nest
     return type(nest), parts[0], tuple([_describe(part, arrays) for part in parts[1]])
 
 
 def flatten(nest: Any) -> tuple[list[Array], Structure]:
     arrays: list[Array] = []
     return arrays, _describe(nest, arrays)
+
+
+def without_numbers(structure: Structure) -> Structure:
+    """The structure of a gradient, in which a plain number must not pass for its own."""
+    kind, keys, parts = structure
+    if keys is None:
+        return kind, None, None if isinstance(parts, Number) else parts
+    return kind, keys, tuple(map(without_numbers, parts))
 
 
 def _build(structure: Any, arrays: Iterator[Array]) -> Any:

@@ -6,7 +6,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from . import _core
 from ._core import Array
-from ._nests import Structure, arrays_like, flatten, rebuild
+from ._nests import Structure, arrays_like, flatten, rebuild, without_numbers
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -40,7 +40,7 @@ def vjp(function: Callable[..., R], *inputs: Any) -> tuple[R, Callable[[R], tupl
 
     outputs, pull_back = _core.vjp(on_arrays, arrays)
     return rebuild(results[0], outputs), lambda cotangent: rebuild(
-        structure, pull_back(arrays_like(results[0], cotangent))
+        without_numbers(structure), pull_back(arrays_like(results[0], cotangent))
     )
 
 
@@ -64,14 +64,14 @@ def value_and_grad(
             arguments = list(args)
             for position, nest in zip(positions, rebuild(structure, given), strict=True):
                 arguments[position] = nest
-            results.append(function(*arguments, **kwargs))  # type: ignore[arg-type]
+            results.append(function(*arguments, **kwargs))
             is_pair = isinstance(results[0], tuple) and len(results[0]) == 2
             value = results[0][0] if has_aux and is_pair else results[0]
             if not isinstance(value, Array) or is_pair != has_aux:
                 raise TypeError("grad: the function must give an array, or with has_aux a pair")
             return value
 
-        gradients = rebuild(structure, _core.value_and_grad(loss, arrays)[1])
+        gradients = rebuild(without_numbers(structure), _core.value_and_grad(loss, arrays)[1])
         return results[0], gradients[0] if isinstance(argnums, int) else tuple(gradients)
 
     return both

@@ -36,6 +36,10 @@ Array lower_power(const Array& a, const Array& b) {
   return pow(a, where(b == 0 && !isfinite(1 / a), 0, b - 1));
 }
 
+Array root_of_one_plus_square(const Array& x) {
+  return is_complex(x.dtype()) ? sqrt(1 + x * x) : hypot(x, 1);
+}
+
 Array one_less_square(const Array& x) { return (1 - x) * (1 + x); }
 
 /// `x / size`, and 0 at the origin.
@@ -55,7 +59,7 @@ constexpr std::array<Row, graph::op_count> table{{
   {Op::make_complex, WGT_RULE(real(t.g)), WGT_RULE(imag(t.g))},
   {Op::add,          WGT_RULE(t.g), WGT_RULE(t.g)},
   {Op::subtract,     WGT_RULE(t.g), WGT_RULE(-t.g)},
-  {Op::multiply,     WGT_RULE(t.g * conjugate(t.b)), WGT_RULE(t.g * conjugate(t.a))},
+  {Op::multiply,     WGT_RULE(t.g * t.b), WGT_RULE(t.g * t.a)},
   {Op::divide,       WGT_RULE(t.g / t.b), WGT_RULE(-(t.g / t.b) * t.y)},
   {Op::floor_divide, zero, zero},
   {Op::remainder,    WGT_RULE(t.g), WGT_RULE(-t.g * floor_divide(t.a, t.b))},
@@ -84,7 +88,7 @@ constexpr std::array<Row, graph::op_count> table{{
   {Op::asin,         WGT_RULE(t.g / sqrt(one_less_square(t.a))), zero},
   {Op::acos,         WGT_RULE(-t.g / sqrt(one_less_square(t.a))), zero},
   {Op::atan2,        WGT_RULE(over_squares(t.b, t)), WGT_RULE(over_squares(-t.a, t))},
-  {Op::asinh,        WGT_RULE(t.g / hypot(t.a, 1)), zero},
+  {Op::asinh,        WGT_RULE(t.g / root_of_one_plus_square(t.a)), zero},
   {Op::acosh,        WGT_RULE(t.g / (sqrt(t.a - 1) * sqrt(t.a + 1))), zero},
   {Op::atanh,        WGT_RULE(t.g / one_less_square(t.a)), zero},
   {Op::hypot,        WGT_RULE(t.g * direction(t.a, t.y)), WGT_RULE(t.g * direction(t.b, t.y))},
@@ -122,7 +126,12 @@ std::optional<Array> derivative(const device::Tape::Step& step, size_t input, co
   const Rule rule = input == 0 ? row.for_a : row.for_b;
   if (rule == zero) return std::nullopt;
   const Arrays& x = step.inputs;
-  return rule({x[0], x[std::min<size_t>(1, x.size() - 1)], x.back(), step.results[0], g});
+  const auto apply = [&](const Array& cotangent) {
+    return rule({x[0], x[std::min<size_t>(1, x.size() - 1)], x.back(), step.results[0], cotangent});
+  };
+  // A complex function multiplies its cotangent by the conjugate of its slope.
+  const bool only_moves = graph::primitive(step.op).rule == graph::Rule::internal;
+  return only_moves ? apply(g) : conjugate(apply(conjugate(g)));
 }
 
 }  // namespace wgt::autograd

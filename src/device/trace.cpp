@@ -27,8 +27,7 @@ void Trace::forbid_reading() {
   if (open_trace == nullptr) return;
   throw ValueError(
       "compile: the function reads an array, or needs a shape that depends on one, but it is "
-      "traced "
-      "with no values; return the array, or use where, dynamic_slice or dynamic_update");
+      "traced with no values; return the array, or use where, dynamic_slice or dynamic_update");
 }
 
 void Trace::suspend(const std::function<void()>& work) {

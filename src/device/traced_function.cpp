@@ -112,15 +112,19 @@ std::vector<Cell*> TracedFunction::cells_for(const Arrays& arguments) const {
   return cells;
 }
 
-void TracedFunction::check_aliases(const Arrays& arguments) const {
+std::vector<size_t> TracedFunction::entangled(const Arrays& arguments) const {
   const std::vector<Cell*> cells = cells_for(arguments);
+  std::vector<size_t> found;
   for (size_t i = 0; i < arguments.size(); ++i) {
+    bool is_shared = false;
+    bool is_written = false;
     for (size_t j = 0; j < cells.size(); ++j) {
-      if (i == j || cells[i] != cells[j] || (!writes(i) && !writes(j))) continue;
-      throw ValueError(
-          "compile: the function writes to data that it reaches by two names; pass a copy as one");
+      is_shared |= cells[i] == cells[j] && i != j;
+      is_written |= cells[i] == cells[j] && writes(j);
     }
+    if (is_shared && is_written) found.push_back(i);
   }
+  return found;
 }
 
 /// Stores the inputs. A write must not take values that cannot be read.

@@ -11,8 +11,8 @@ class TracedFunction {
   /// Only the shapes, dtypes and devices of `arguments` matter.
   TracedFunction(const Function& function, const Arrays& arguments);
 
-  /// Throws `ValueError` if an argument shares data with another input, and either is written.
-  void check_aliases(const Arrays& arguments) const;
+  /// The arguments that share written data with another input. `run` would take them to be apart.
+  std::vector<size_t> entangled(const Arrays& arguments) const;
 
   /// Each argument is a whole cell in row-major order. Writes go to them, and to captured arrays.
   Arrays run(const Arrays& arguments);

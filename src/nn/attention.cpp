@@ -38,8 +38,9 @@ Array attend_at_once(const Attention& a) {
   };
   Array scores = matmul(widened(operation, a.query), existing(a.key).mT()) * a.scale;
   if (a.bias) scores = scores + as(*a.bias, scores.dtype());
-  if (const MaybeArray is_visible = visible_keys(a))
+  if (const MaybeArray is_visible = visible_keys(a)) {
     scores = where(*is_visible, scores, lowest_value(float32));
+  }
   // Where no key is seen, the shift stays finite and the weights are all 0.
   const auto shift = [&] {
     const device::Tape::Scope untaped(nullptr);
@@ -57,8 +58,9 @@ std::vector<Slice> blocks_of(const Attention& a) {
   const int64_t row = element_count(slice_of(a.query.shape(), 0, sequence_axis)) * a.keys();
   const int64_t step = std::max<int64_t>(max_scores / row, 1);
   std::vector<Slice> blocks;
-  for (int64_t first = 0; first < a.queries(); first += step)
+  for (int64_t first = 0; first < a.queries(); first += step) {
     blocks.push_back({first, first + step});
+  }
   return blocks;
 }
 
@@ -87,9 +89,14 @@ Array attend_to_block(Attention a, const Arrays& arrays, const Slice& block) {
 
 Array attend_in_blocks(const Attention& a, const Arrays& arrays) {
   Arrays parts;
-  for (const Slice& block : blocks_of(a))
+  const std::vector<Slice> blocks = blocks_of(a);
+  if (blocks.size() == 1) return attend_at_once(with_arrays(a, arrays));
+  for (const Slice& block : blocks) {
     parts.push_back(attend_to_block(a, block_of(arrays, block), block));
-  return parts.size() == 1 ? parts[0] : concat(parts, sequence_axis);
+    // Otherwise one plan would hold the scores of several blocks at once.
+    eval(parts.back());
+  }
+  return concat(parts, sequence_axis);
 }
 
 /// Forms each block's scores again, so that none need be kept.
@@ -112,8 +119,9 @@ Arrays gradients_in_blocks(const Attention& a, const Arrays& arrays, const Array
     eval(Arrays{parts[0].back(), parts[1][0], parts[2][0]});
   }
   Arrays gradients;
-  for (const Arrays& list : parts)
+  for (const Arrays& list : parts) {
     gradients.push_back(list.size() == 1 ? list[0] : concat(list, sequence_axis));
+  }
   return gradients;
 }
 
@@ -161,9 +169,10 @@ Array bias_from(const Array& mask, const Shape& scores, const Shape& batch, int6
 
 Array checked_length(const Array& length, const Array& key) {
   check_same_device(operation, length, key);
-  if (length.size() != 1)
+  if (length.size() != 1) {
     throw ShapeError(
         text("{}: the key length has shape {}, not one element", operation, length.shape()));
+  }
   const int64_t keys = key.shape()[key.ndim() - 2];
   return as(checked_integers(operation, reshape(length, {}), 0, keys,
                              text("the length of {} keys", keys)),
@@ -181,8 +190,9 @@ Array scaled_dot_product_attention(const Array& query, const Array& key, const A
   if (std::min({query.ndim(), key.ndim(), value.ndim()}) < 2) throw refuse("each need two axes");
   const int64_t queries = query.shape()[query.ndim() - 2];
   const int64_t keys = key.shape()[key.ndim() - 2];
-  if (query.shape().back() != key.shape().back() || keys != value.shape()[value.ndim() - 2])
+  if (query.shape().back() != key.shape().back() || keys != value.shape()[value.ndim() - 2]) {
     throw refuse("differ in features or in length");
+  }
   if (std::max(queries, keys) > INT32_MAX) throw refuse("have a sequence of over 2^31 - 1");
   const int64_t heads = broadcast_shapes(operation, heads_of(key), heads_of(value))[0];
   const int64_t all_heads = heads_of(query) == 1 ? heads : heads_of(query);
@@ -207,8 +217,9 @@ Array scaled_dot_product_attention(const Array& query, const Array& key, const A
       .scale = options.scale.value_or(
           1 / std::sqrt(std::max<double>(static_cast<double>(query.shape().back()), 1))),
       .all_queries = queries};
-  if (options.mask)
+  if (options.mask) {
     attention.bias = bias_from(*options.mask, joined(rows, keys), batch, heads, sharers);
+  }
   if (options.key_length) attention.key_length = checked_length(*options.key_length, key);
   const Shape shape = joined(rows, value.shape().back());
   return keys == 0 || element_count(shape) == 0 ? zeros(shape, dtype, device)

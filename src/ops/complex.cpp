@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "core/text.hpp"
+#include "device/tape.hpp"
 #include "wgtensor/elementwise.hpp"
 #include "wgtensor/error.hpp"
 #include "wgtensor/manipulation.hpp"
@@ -202,14 +203,28 @@ Array complex_form(std::string_view operation, Op op, const Array& z, const Arra
   if (op == Op::abs) return hypot(real(z), imag(z));
   if (op == Op::equal) return real(z) == real(w) && imag(z) == imag(w);
   if (op == Op::not_equal) return real(z) != real(w) || imag(z) != imag(w);
-  const std::optional<Parts> result = parts_of_result(op, z, w);
-  if (!result) throw DtypeError(text("{}: it is not defined for {}", operation, z.dtype()));
-  return make_complex(result->re, result->im);
+  // A tape sees one step, since the special cases on the axes have the wrong slopes.
+  const Array result = [&] {
+    const device::Tape::Scope untaped(nullptr);
+    const std::optional<Parts> parts = parts_of_result(op, z, w);
+    if (!parts) throw DtypeError(text("{}: it is not defined for {}", operation, z.dtype()));
+    return make_complex(parts->re, parts->im);
+  }();
+  if (device::Tape::is_recording()) {
+    const auto input = [&](const Array& x) {
+      return device::snapshot_of(broadcast_to(x, result.shape()));
+    };
+    device::Tape::note({.results = {device::snapshot_of(result)},
+                        .inputs = {input(z), input(w)},
+                        .kind = graph::NodeKind::elementwise,
+                        .op = op});
+  }
+  return result;
 }
 
 Array complex_atan(const Array& z) {
-  const Parts result = area_tangent(swapped(parts_of(z)));
-  return make_complex(result.im, result.re);
+  const auto turned = [](const Array& x) { return make_complex(imag(x), real(x)); };
+  return turned(atanh(turned(z)));
 }
 
 }  // namespace wgt::ops

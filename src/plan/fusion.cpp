@@ -48,6 +48,12 @@ Layout extended(const Layout& layout, const Layout& more) {
   return {joined(layout.shape, more.shape), joined(layout.strides, more.strides), layout.offset};
 }
 
+void split_axis(Layout& layout, int axis, int64_t inner) {
+  const int64_t stride = layout.strides[axis];
+  layout.shape = spliced(layout.shape, axis, axis + 1, {layout.shape[axis] / inner, inner});
+  layout.strides = spliced(layout.strides, axis, axis + 1, {stride * inner, stride});
+}
+
 Dims long_axes_from(int first, const Shape& shape) {
   Dims axes;
   for (int axis = first; axis < shape.size(); ++axis) {
@@ -140,12 +146,30 @@ class Fusion {
     const std::vector<UseId> uses = uses_[entry];
     std::vector<Inlining> inlinings;
     for (const UseId id : uses) {
+      if (graph_.node(entry).kind == NodeKind::matmul && !try_inline(id)) split_merged_axes(id);
       auto inlining = is_worth_inlining(id) ? try_inline(id) : std::nullopt;
       if (!inlining || !has_room(id, *inlining)) return false;
       inlinings.push_back(std::move(*inlining));
     }
     for (size_t i = 0; i < uses.size(); ++i) apply(uses[i], inlinings[i]);
     return true;
+  }
+
+  /// Undoes a reshape that merged axes of a product, such as a convolution's groups and outputs.
+  void split_merged_axes(UseId id) {
+    Growing& group = groups_[id.group];
+    const Layout& map = use(id).map;
+    for (const int64_t boundary : dense_layout(graph_.node(use(id).entry).shape).strides) {
+      for (int axis = 0; group.totals == 0 && axis < map.shape.size(); ++axis) {
+        const int64_t stride = map.strides[axis];
+        if (stride <= 0 || boundary <= stride || boundary % stride != 0) continue;
+        const int64_t inner = boundary / stride;
+        if (map.shape[axis] <= inner || map.shape[axis] % inner != 0) continue;
+        split_axis(group.place, axis, inner);
+        for (Use& each : group.uses) split_axis(each.map, axis, inner);
+        group.shape = group.place.shape;
+      }
+    }
   }
 
   /// Whether computing the entry at this use beats storing it.

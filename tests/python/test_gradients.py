@@ -316,3 +316,22 @@ def pull_back_of_two():
 def test_bad_input(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_a_constant_in_a_nest_has_no_gradient():
+    found = xp.grad(lambda nest: xp.sum(nest["w"] * nest["b"]))({"w": xp.ones(2), "b": 0.5})
+    assert found["b"] is None
+    assert found["w"].tolist() == [0.5, 0.5]
+
+
+def test_an_array_is_never_taken_for_a_number_that_has_no_gradient():
+    def filled(x):
+        y = xp.zeros(3)
+        y.fill(x)
+        return xp.sum(y)
+
+    assert float(xp.grad(filled)(xp.asarray(2.0))) == 3
+    assert float(xp.grad(lambda x: xp.sum(xp.asarray([x, 2 * x])))(xp.asarray(2.0))) == 3
+    for make in (lambda x: xp.full(3, x), lambda x: xp.linspace(0, x, 3)):
+        with pytest.raises(TypeError):
+            xp.grad(lambda x, make=make: xp.sum(make(x)))(xp.asarray(2.0))

@@ -15,8 +15,9 @@ Arrays gradients(const Arrays& inputs, const Function& loss) {
 /// Each is a list of a name and a dtype.
 std::vector<KernelArray> declared(const Argument& list) {
   std::vector<KernelArray> arrays;
-  for (const Argument& pair : list.items())
+  for (const Argument& pair : list.items()) {
     arrays.push_back({pair.items()[0].text(), pair.items()[1].dtype()});
+  }
   return arrays;
 }
 
@@ -31,8 +32,9 @@ void new_kernel(Writer& result, const std::string& body, Argument inputs, Argume
 Arrays call_kernel(Argument kernel, const Arrays& inputs, const std::vector<Shape>& shapes,
                    std::optional<int64_t> threads, const std::optional<Function>& rule) {
   const GradientRule joining = [rule](Arrays all, const Arrays& outputs, const Arrays& cotangents) {
-    for (const Arrays* more : {&outputs, &cotangents})
+    for (const Arrays* more : {&outputs, &cotangents}) {
       all.insert(all.end(), more->begin(), more->end());
+    }
     return rule.value_or(nullptr)(all);
   };
   return kernel.object<Kernel>().with_rule(rule ? joining : nullptr)(inputs, shapes, threads);
@@ -47,7 +49,7 @@ void define_transforms() {
       +[](const Function& pull_back, const Arrays& cotangents) { return pull_back(cotangents); });
   define("grad", gradients);
   define("stop_gradient", stop_gradient);
-  define("Traces", +[]() -> Object { return std::make_shared<Traces>(); });
+  define("new_traces", +[]() -> Object { return std::make_shared<Traces>(); });
   define(
       "compile", +[](Argument traces, const Arrays& arguments, const Function& function) {
         return traces.object<Traces>().call(function, arguments);
