@@ -51,10 +51,11 @@ class Sgd final : public Optimizer {
  public:
   explicit Sgd(Arrays parameters, const SgdOptions& options = {});
 
- private:
+ protected:
   Array updated(size_t index, const Array& parameter, const Array& gradient,
                 const Array& rate) override;
 
+ private:
   SgdOptions options_;
   Arrays velocities_;
 };
@@ -71,11 +72,12 @@ class AdamW final : public Optimizer {
  public:
   explicit AdamW(Arrays parameters, const AdamWOptions& options = {});
 
- private:
+ protected:
   void begin_step() override;
   Array updated(size_t index, const Array& parameter, const Array& gradient,
                 const Array& rate) override;
 
+ private:
   AdamWOptions options_;
   Arrays means_;
   Arrays squares_;

@@ -5,7 +5,7 @@ import { create, globals } from "webgpu";
 import { jobs } from "./jobs.js";
 import type { LibraryName } from "./library.js";
 
-const gpu = create(["enable-dawn-features=disable_workgroup_init"]);
+const gpu = create(["enable-dawn-features=disable_workgroup_init,disable_robustness"]);
 Object.assign(globalThis, globals);
 Object.defineProperty(globalThis, "navigator", { value: { gpu, userAgent: "Node" } });
 

@@ -6,15 +6,14 @@ import { platform, type Unsupported } from "./platform.js";
 
 export * from "./index.js";
 
-/** Kernels fill the workgroup memory that they read. Bounds checks stay on for users' kernels. */
-const dawnOptions = ["enable-dawn-features=disable_workgroup_init"];
+/** By whether it checks bounds. Dawn stops working when its instance is collected. */
+const dawns = new Map<boolean, Promise<GPU | Unsupported>>();
 
-/** Dawn stops working when this is collected. */
-let dawn: Promise<GPU | Unsupported> | undefined;
-
-async function loadDawn(): Promise<GPU | Unsupported> {
+/** The library's kernels stay in bounds, and fill the workgroup memory that they read. */
+async function loadDawn(runsUsersKernels: boolean): Promise<GPU | Unsupported> {
+  const unchecked = ["enable-dawn-features=disable_workgroup_init,disable_robustness"];
   try {
-    return (await import("webgpu")).create(dawnOptions);
+    return (await import("webgpu")).create(runsUsersKernels ? [] : unchecked);
   } catch (error) {
     return { reason: "no-api", message: `the webgpu package did not load: ${String(error)}` };
   }
@@ -22,7 +21,11 @@ async function loadDawn(): Promise<GPU | Unsupported> {
 
 // Deno and Bun take this entry point too, and may have WebGPU of their own.
 if (!(globalThis.navigator as Partial<Navigator> | undefined)?.gpu) {
-  platform.findGpu = () => (dawn ??= loadDawn());
+  platform.findGpu = (runsUsersKernels) => {
+    const dawn = dawns.get(runsUsersKernels) ?? loadDawn(runsUsersKernels);
+    dawns.set(runsUsersKernels, dawn);
+    return dawn;
+  };
 }
 platform.runtime = () => `Node ${process.versions.node} (${process.platform})`;
 platform.loadWasm = (url) => readFile(url);

@@ -1,7 +1,14 @@
-/** What differs between a browser and Node. node.ts replaces these. */
-export const platform = {
+/** What differs between a browser and Node. */
+interface Platform {
   /** WebGPU's entry point, or why there is none. */
-  findGpu(): Promise<GPU | Unsupported> {
+  findGpu(runsUsersKernels: boolean): Promise<GPU | Unsupported>;
+  runtime(): string;
+  loadWasm(url: URL | string): Promise<BufferSource>;
+}
+
+/** A browser's. node.ts replaces these. */
+export const platform: Platform = {
+  findGpu() {
     const gpu = (globalThis.navigator as Partial<Navigator> | undefined)?.gpu;
     if (gpu) return Promise.resolve(gpu);
     // Outside a browser it is undefined.
@@ -17,11 +24,11 @@ export const platform = {
     });
   },
 
-  runtime(): string {
+  runtime() {
     return (globalThis.navigator as Partial<Navigator> | undefined)?.userAgent ?? "unknown";
   },
 
-  async loadWasm(url: URL | string): Promise<BufferSource> {
+  async loadWasm(url) {
     const response = await fetch(url);
     if (!response.ok) throw new Error(`the server answered ${String(response.status)}`);
     return response.arrayBuffer();

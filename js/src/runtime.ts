@@ -53,7 +53,7 @@ function onGpu(gpuDevice: GPUDevice, info = gpuDevice.adapterInfo): Runtime {
   return { device: "gpu", gpuDevice, adapter: describeAdapter(info, gpuDevice) };
 }
 
-async function chooseDevice({ device, powerPreference }: InitOptions): Promise<Runtime> {
+async function chooseDevice({ device, powerPreference, models }: InitOptions): Promise<Runtime> {
   if (typeof device === "object") return onGpu(device);
   if (device === "host") return { device };
   if (device !== undefined && (device as string) !== "gpu") {
@@ -62,7 +62,7 @@ async function chooseDevice({ device, powerPreference }: InitOptions): Promise<R
       `init: the device is "gpu", "host" or a GPUDevice, not "${device}"`,
     );
   }
-  let found = await findAdapter(powerPreference);
+  let found = await findAdapter(powerPreference, models);
   if (!("reason" in found)) {
     try {
       const requiredLimits = describeAdapter(found.info, found).limits;

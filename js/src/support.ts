@@ -49,9 +49,10 @@ export function describeAdapter(
 
 export async function findAdapter(
   powerPreference: GPUPowerPreference = "high-performance",
+  runsUsersKernels = false,
 ): Promise<GPUAdapter | Unsupported> {
   try {
-    const gpu = await platform.findGpu();
+    const gpu = await platform.findGpu(runsUsersKernels);
     if ("reason" in gpu) return gpu;
     const adapter = await gpu.requestAdapter({ powerPreference });
     return (

@@ -18,7 +18,7 @@ import { Tensor } from "./tensor.js";
 export type Owning<Call> = Call & Disposable & { dispose(): void };
 
 export function owning<Call extends object>(run: Call, dispose: () => void): Owning<Call> {
-  return Object.assign(run, { dispose, [disposeSymbol]: dispose }) as Owning<Call>;
+  return Object.assign(run, { dispose, [disposeSymbol]: dispose });
 }
 
 /** A handle that no scope frees, since only a function refers to it. */

@@ -126,6 +126,26 @@ describe("on a GPU", () => {
     await isNear(attend("gpu"), await attend("host").toDevice("gpu"));
   });
 
+  test("a kernel runs, has a gradient, and names the line of a fault", async () => {
+    const arrays = { inputs: { x: "float32" }, outputs: { y: "float32" } };
+    using square = await wgt.kernel({
+      ...arrays,
+      body: "y[index] = x[index] * x[index];",
+      gradient: ([x], _, [cotangent]) => [x.multiply(cotangent).multiply(2)],
+    });
+    const [value, gradient] = wgt.valueAndGrad((x) => square([x])[0].sum())(wgt.asarray([1, -3]));
+    await holds(value, 10);
+    await holds(gradient, [2, -6]);
+
+    const body = "let a = 1.0;\n\ny[index] = a + missing;";
+    await fails(() => wgt.kernel({ ...arrays, body }), "ValueError", /3:16.*missing/s);
+    await holds(square([wgt.asarray([4])])[0], [16]);
+  });
+});
+
+describe("with no other tensors", () => {
+  runOn("gpu", { models: true });
+
   test("1,000 tokens compile nothing new, never copy the cache, and hold flat memory", async () => {
     const [vocabulary, width, longest] = [16, 32, 4096];
     const generator = new wgt.random.Generator(0);
@@ -154,21 +174,5 @@ describe("on a GPU", () => {
     expect(await keys.abs().sum(1).greater(0).sum().item()).toBe(1000);
     expect([late.compiles, late.liveBytes]).toEqual([early.compiles, early.liveBytes]);
     expect(late.peakBytes - late.liveBytes).toBeLessThan(longest * width * 4);
-  });
-
-  test("a kernel runs, has a gradient, and names the line of a fault", async () => {
-    const arrays = { inputs: { x: "float32" }, outputs: { y: "float32" } };
-    using square = await wgt.kernel({
-      ...arrays,
-      body: "y[index] = x[index] * x[index];",
-      gradient: ([x], _, [cotangent]) => [x.multiply(cotangent).multiply(2)],
-    });
-    const [value, gradient] = wgt.valueAndGrad((x) => square([x])[0].sum())(wgt.asarray([1, -3]));
-    await holds(value, 10);
-    await holds(gradient, [2, -6]);
-
-    const body = "let a = 1.0;\n\ny[index] = a + missing;";
-    await fails(() => wgt.kernel({ ...arrays, body }), "ValueError", /3:16.*missing/s);
-    await holds(square([wgt.asarray([4])])[0], [16]);
   });
 });

@@ -79,7 +79,7 @@ bool parse_dims(nb::handle object, Dims& dims) try {
 bool parse_scalar(nb::handle object, bool convert, Scalar& scalar) try {
   // As a number it would lose its gradient.
   if (nb::isinstance<Array>(object) && device::Tape::is_recording() &&
-      kind_of(nb::cast<const Array&>(object).dtype()) >= Kind::floating) {
+      kind_of(nb::inst_ptr<Array>(object)->dtype()) >= Kind::floating) {
     return false;
   }
   const nb::object item =

@@ -48,9 +48,7 @@ Array cross_entropy(const Array& logits, const Array& target, const CrossEntropy
         text("cross_entropy: logits of shape {} do not have from 1 to 2^31 - 1 classes",
              logits.shape()));
   }
-  if (!(options.label_smoothing >= 0 && options.label_smoothing <= 1)) {
-    throw ValueError("cross_entropy: the label smoothing must be from 0 to 1");
-  }
+  require_fraction("cross_entropy", "the label smoothing", options.label_smoothing);
   const bool is_soft = is_floating(target.dtype());
   require_shape("cross_entropy", is_soft ? "a target of probabilities" : "a target of classes",
                 target, is_soft ? logits.shape() : spliced(logits.shape(), axis, axis + 1, {}));

@@ -25,6 +25,11 @@ inline void require_shape(std::string_view operation, std::string_view name, con
   throw ShapeError(text("{}: {} has shape {}, not {}", operation, name, x->shape(), shape));
 }
 
+inline void require_fraction(std::string_view operation, std::string_view name, double value) {
+  if (value >= 0 && value <= 1) return;
+  throw ValueError(text("{}: {} is {}, not from 0 to 1", operation, name, Scalar(value)));
+}
+
 /// A vector with this many axes of size 1 after its own, so that it meets the channels.
 inline Array per_channel(const Array& vector, int spatial_axes) {
   return reshape(vector, joined(vector.size(), Shape::filled(spatial_axes, 1)));

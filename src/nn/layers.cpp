@@ -50,7 +50,7 @@ Array one_hot(const Array& indices, int64_t classes) {
 }
 
 Array dropout(const Array& x, double p, random::Generator& generator) {
-  if (!(p >= 0 && p <= 1)) throw ValueError(text("dropout: {} is not a probability", Scalar(p)));
+  require_fraction("dropout", "the probability", p);
   const Array w = widened("dropout", x);
   if (p == 0) return copy(x);
   const Array draws = generator.uniform(x.shape());

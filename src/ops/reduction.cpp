@@ -162,7 +162,7 @@ Array norm(const Reduction& reduction, const Array& terms, double ord) {
 /// The input less its maximum, so that no exponential overflows.
 Array shifted_logits(std::string_view operation, const Reduction& reduction, const Array& x) {
   check_real(operation, x);
-  const Array logits = at_least_float32(x);
+  Array logits = at_least_float32(x);
   if (x.size() == 0) return logits;
   // The shift cancels, so it needs no gradient.
   const auto greatest = [&] {

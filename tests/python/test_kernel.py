@@ -17,7 +17,8 @@ def test_it_takes_views_and_fits_between_other_operations():
 
 def test_outputs_have_their_own_shapes_and_dtypes_and_start_as_zeros():
     kernel = xp.Kernel(
-        "if (x[index] > 0) { marks[index] = 1u; }\nif (index == 0u) { width[0] = f32(x_shape(1)); }",
+        "if (x[index] > 0) { marks[index] = 1u; }\n"
+        "if (index == 0u) { width[0] = f32(x_shape(1)); }",
         {"x": xp.int32},
         {"marks": xp.uint32, "width": xp.float32},
     )
