@@ -52,7 +52,7 @@ lint: all web
 	npm --prefix js run --silent lint
 	@printf '%s\n' $(filter %.cpp,$(NATIVE_FILES)) | $(TIDY) -p build
 	@printf '%s\n' $(filter %.cpp,$(WASM_FILES)) | $(TIDY) -p build/wasm \
-	  $(addprefix --extra-arg=,$(shell $(EMSCRIPTEN) em++ --cflags))
+	  $(addprefix --extra-arg=,$(shell $(EMSCRIPTEN) em++ -fwasm-exceptions --cflags))
 
 format: .venv/installed js/node_modules/installed
 	@"$(VENV)/clang-format" -i $(CXX_FILES)

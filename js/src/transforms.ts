@@ -140,7 +140,15 @@ export function compile<Arguments extends unknown[], Result>(
     const [tensors, structure] = flatten(given);
     const traced = tracedFor(signatureOf(given));
     const onTensors = new Callback((standIns) => {
-      const [outputs, result] = flatten(run(...(rebuild(structure, standIns) as Arguments)));
+      const copies = rebuild(structure, standIns) as Arguments;
+      const [outputs, result] = flatten(run(...copies));
+      const [after] = flatten(copies);
+      if (after.length !== standIns.length || after.some((x, i) => x !== standIns[i])) {
+        throw failure(
+          "ValueError",
+          "compile: the function changes a copy of a list or object; assign to the tensor in it",
+        );
+      }
       traced.result = result;
       return outputs;
     });

@@ -60,6 +60,15 @@ describe.each(["gpu", "host"])("on the %s", (device) => {
     await holds(total, [6, 6]);
     expect(traces).toBe(1);
 
+    const rebind = wgt.compile((state) => void (state.w = state.w.add(1)));
+    await fails(() => rebind({ w: total }), "ValueError", "changes a copy");
+    using padded = wgt.compile((x) => {
+      const wide = wgt.zeros(2);
+      wide.at(":1").assign(x);
+      return wide;
+    });
+    for (const n of [1, 2]) await holds(padded(wgt.full(1, n)), [n, 0]);
+
     let reading;
     wgt.compile((x) => void (reading = x.item()))(wgt.ones(1));
     await fails(() => reading, "ValueError", "compile");

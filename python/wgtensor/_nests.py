@@ -26,7 +26,8 @@ def _parts_of(nest: Any) -> tuple[tuple[Hashable, ...], Iterable[Any]] | None:
     if isinstance(nest, dict):
         return tuple(nest), nest.values()
     if dataclasses.is_dataclass(nest) and not isinstance(nest, type):
-        names = tuple(field.name for field in dataclasses.fields(nest))
+        fields = [field.name for field in dataclasses.fields(nest)]
+        names = tuple(dict.fromkeys([*fields, *getattr(nest, "__dict__", ())]))
         return names, [getattr(nest, name) for name in names]
     return None
 
@@ -39,7 +40,7 @@ def _describe(nest: Any, arrays: list[Array]) -> Structure:
         # As a constant it would pass for its own gradient, and no optimizer would update it.
         if isinstance(nest, np.ndarray):
             raise TypeError("expected an array or a constant, not a NumPy ndarray; use asarray")
-        is_negative = isinstance(nest, float) and math.copysign(1, nest) < 0
+        is_negative = isinstance(nest, float | np.floating) and math.copysign(1, nest) < 0
         return _Negative if is_negative else type(nest), None, nest
     return type(nest), parts[0], tuple([_describe(part, arrays) for part in parts[1]])
 

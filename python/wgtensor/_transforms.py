@@ -1,6 +1,7 @@
 """Functions of nests of arrays: lists, tuples, dicts and dataclasses."""
 
 import functools
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any, ParamSpec, TypeVar
 
@@ -115,6 +116,12 @@ def compile(function: Callable[P, R]) -> Callable[P, R]:
         def on_arrays(given: Sequence[Array]) -> list[Array]:
             positional, named = rebuild(structure, given)
             outputs, result = flatten(function(*positional, **named))
+            after, form = flatten((positional, named))
+            if form != structure or any(map(operator.is_not, after, given)):
+                raise ValueError(
+                    "compile: the function changes a container that it was given, which is a "
+                    "copy; write to the array in it with x[...] = y, or return the new one"
+                )
             results[:] = [result]
             return outputs
 

@@ -5,6 +5,7 @@
 
 #include "autograd/rules.hpp"
 #include "core/text.hpp"
+#include "device/trace.hpp"
 #include "ops/record.hpp"
 #include "wgtensor/creation.hpp"
 #include "wgtensor/error.hpp"
@@ -60,8 +61,9 @@ Arrays pull_back(const Tape& tape, const Arrays& inputs, const Arrays& outputs,
   Cotangents cotangents(tape);
   add_all("vjp", outputs, given, cotangents);
   for (const Tape::Step& step : std::views::reverse(tape.steps())) {
-    if (std::ranges::none_of(step.results, [&](const Array& x) { return cotangents.has(x); }))
+    if (std::ranges::none_of(step.results, [&](const Array& x) { return cotangents.has(x); })) {
       continue;
+    }
     const Arrays found = take_all(step.results, cotangents);
     if (step.rule) {
       add_all("a gradient rule", step.inputs, step.rule(found), cotangents);
@@ -90,7 +92,13 @@ Vjp vjp(const Function& function, const Arrays& inputs) {
   const Arrays followed = snapshots_of(copies);
   const Tape::Scope recording(tape.get());
   const Arrays outputs = function(copies);
-  return {outputs, [tape, followed, results = snapshots_of(outputs)](const Arrays& cotangents) {
+  return {outputs, [tape, followed, results = snapshots_of(outputs),
+                    trace = device::Trace::current_id()](const Arrays& cotangents) {
+            // Under another trace the tape's arrays would show stand-ins, which it does not follow.
+            if (trace != device::Trace::current_id()) {
+              throw ValueError(
+                  "compile: a pull-back cannot enter or leave it; call vjp in the same function");
+            }
             return pull_back(*tape, followed, results, cotangents);
           }};
 }
@@ -103,8 +111,9 @@ std::function<ValueAndGrad(const Arrays&)> value_and_grad(Loss loss) {
       throw ShapeError(text("grad: the function gives shape {}, not one number; sum it, or use vjp",
                             value.shape()));
     }
-    if (!is_floating(value.dtype()))
+    if (!is_floating(value.dtype())) {
       throw DtypeError(text("grad: the function gives {}, not a real float", value.dtype()));
+    }
     return ValueAndGrad{value, back({ones(value.shape(), value.dtype(), value.device())})};
   };
 }

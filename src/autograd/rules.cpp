@@ -127,8 +127,9 @@ void pull_back_node(const Step& step, const Array& g, Cotangents& cotangents) {
       break;
     case NodeKind::assemble: {
       const Array dense = copy(g);
-      for (size_t i = 0; i < inputs.size(); ++i)
+      for (size_t i = 0; i < inputs.size(); ++i) {
         cotangents.add(inputs[i], view(dense, step.places[i]));
+      }
       break;
     }
     case NodeKind::update:

@@ -28,6 +28,7 @@ graph::NodePtr Cell::node() {
 void Cell::replace(graph::NodePtr node) {
   const std::scoped_lock lock(mutex_);
   slot().swap(node);
+  if (birth_trace_ != 0) Trace::current()->own_writes.push_back(weak_from_this());
 }
 
 }  // namespace wgt::device

@@ -130,18 +130,21 @@ void Context::write(const Array& view, Edge value, std::optional<Edge> positions
   Conditions conditions = value.node->conditions;
   if (positions) append_conditions(conditions, positions->node->conditions);
   const bool is_traced = Trace::current() != nullptr;
-  if ((Replay::current() == nullptr && !is_traced) || are_known(conditions))
+  if ((Replay::current() == nullptr && !is_traced) || are_known(conditions)) {
     await(std::exchange(conditions, {}));
+  }
   wait_for_room();
   const auto locked = lock();
   Cell& cell = *view.cell();
   const NodePtr update = write_node(view, std::move(value), std::move(positions));
   Tape::note(update, *this);
   const bool is_partial = update->kind == NodeKind::scatter || view.size() < update->size;
-  if (is_partial || !conditions.empty())
+  if (is_partial || !conditions.empty()) {
     append_conditions(update->conditions, update->inputs[0].node->conditions);
-  if (is_partial && !is_traced)
+  }
+  if (is_partial && !is_traced) {
     store_small_readers(view, update->inputs[0].node, update->inputs[1]);
+  }
   if (!conditions.empty()) skip_on_failure(conditions, view, *update);
   if (is_traced) {
     cell.replace(update);

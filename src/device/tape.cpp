@@ -31,8 +31,9 @@ void Tape::note(const Step& step) {
   for (Scope* scope = innermost; scope != nullptr && scope->tape_ != nullptr;
        scope = scope->outer_) {
     Tape& tape = *scope->tape_;
-    if (std::ranges::none_of(step.inputs, [&](const Array& x) { return tape.follows(x); }))
+    if (std::ranges::none_of(step.inputs, [&](const Array& x) { return tape.follows(x); })) {
       continue;
+    }
     for (const Array& result : step.results) tape.follow(result);
     tape.steps_.push_back(step);
   }

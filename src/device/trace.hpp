@@ -44,6 +44,9 @@ class Trace {
   /// checks. Floats are left alone: whoever computes them twice may mean to save memory.
   graph::NodePtr deduplicate(graph::NodePtr node);
 
+  /// The cells that were both made and written under it.
+  std::vector<std::weak_ptr<Cell>> own_writes;
+
  private:
   uint64_t id_;
   std::deque<Capture> captures_;

@@ -37,11 +37,12 @@ TracedFunction::TracedFunction(const Function& function, const Arrays& arguments
 
 void TracedFunction::trace(const Function& function, const Arrays& arguments) {
   const auto meet = [&](Context* context) {
-    if (context_ != nullptr && context_ != context)
+    if (context_ != nullptr && context_ != context) {
       throw DeviceError("compile: the function uses two devices");
+    }
     context_ = context;
   };
-  const Trace trace;
+  Trace trace;
   Arrays stand_ins;
   for (const Array& x : arguments) {
     meet(x.cell()->context);
@@ -66,6 +67,7 @@ void TracedFunction::trace(const Function& function, const Arrays& arguments) {
     meet(capture.cell->context);
     inputs_.push_back(capture);
   }
+  own_writes_ = std::move(trace.own_writes);
   if (context_ == nullptr) context_ = &default_device().context();
 }
 
@@ -95,20 +97,23 @@ void TracedFunction::plan(graph::Backend& backend) {
   nodes_.resize(graph.size());
   for (const NodePtr& node : wanted_) nodes_[entry_of_[node.get()] = graph.find(*node)] = node;
   for (const Trace::Capture& input : inputs_) {
-    if (const int entry = graph.find(*input.stand_in); entry >= 0)
+    if (const int entry = graph.find(*input.stand_in); entry >= 0) {
       entry_of_[input.stand_in.get()] = entry;
+    }
   }
   for (int entry = 0; entry < graph.size(); ++entry) {
-    for (size_t i = 0; i < graph.inputs(entry).size(); ++i)
+    for (size_t i = 0; i < graph.inputs(entry).size(); ++i) {
       nodes_[graph.inputs(entry)[i]] = graph.node(entry).inputs[i].node;
+    }
   }
   executable_ = backend.prepare(graph);
 }
 
 std::vector<Cell*> TracedFunction::cells_for(const Arrays& arguments) const {
   std::vector<Cell*> cells;
-  for (size_t i = 0; i < inputs_.size(); ++i)
+  for (size_t i = 0; i < inputs_.size(); ++i) {
     cells.push_back((i < arguments.size() ? arguments[i].cell() : inputs_[i].cell).get());
+  }
   return cells;
 }
 
@@ -140,21 +145,35 @@ void TracedFunction::settle(const std::vector<Cell*>& cells) {
   }
   std::erase_if(spoiling,
                 [](const graph::Condition& one) { return one.only_skips && !one.has_failed(); });
-  if (Replay::current() != nullptr)
+  if (Replay::current() != nullptr) {
     std::erase_if(spoiling, [](const graph::Condition& one) { return !one.check->is_known(); });
+  }
   if (writes_any) context_->await(spoiling);
   context_->evaluate(pending);
 }
 
+/// An array that the function made, wrote and kept would start afresh in each run.
+void TracedFunction::refuse_own_state() {
+  // Until the first call ends, its caller's language may still hold the temporaries.
+  if (!has_run_.exchange(true) ||
+      std::ranges::all_of(own_writes_, [](const auto& cell) { return cell.expired(); }))
+    return;
+  throw ValueError(
+      "compile: the function keeps an array that it made and wrote, such as an optimizer's state; "
+      "make that outside it");
+}
+
 Arrays TracedFunction::run(const Arrays& arguments) {
+  refuse_own_state();
   const std::vector<Cell*> cells = cells_for(arguments);
   const MayBlock working;
   settle(cells);
   const std::vector<NodePtr> results =
       context_->with_backend([&](graph::Backend& backend) { return execute(cells, backend); });
   Arrays outputs;
-  for (size_t i = 0; i < results.size(); ++i)
+  for (size_t i = 0; i < results.size(); ++i) {
     outputs.push_back(array_of({results[i], outputs_[i].layout}, *context_));
+  }
   return outputs;
 }
 
@@ -167,8 +186,9 @@ std::vector<NodePtr> TracedFunction::execute(const std::vector<Cell*>& cells,
     for (const auto& [traced, entry] : self->entry_of_) self->nodes_[entry].reset();
   };
   const std::unique_ptr<TracedFunction, decltype(let_go)> guard(this, let_go);
-  for (const NodePtr& node : wanted_)
+  for (const NodePtr& node : wanted_) {
     node_for(node) = node->is_stored() ? node : stored_like(*node);
+  }
 
   context_->open_checks().bound(backend);
   std::vector<NodePtr> inputs;
@@ -188,8 +208,9 @@ std::vector<NodePtr> TracedFunction::execute(const std::vector<Cell*>& cells,
     if (writes(i)) cells[i]->replace(node_for(inputs_[i].latest));
   }
   std::vector<NodePtr> results;
-  for (const graph::Edge& output : outputs_)
+  for (const graph::Edge& output : outputs_) {
     results.push_back(output.node->size > 0 ? node_for(output.node) : output.node);
+  }
   return results;
 }
 
@@ -205,9 +226,10 @@ void TracedFunction::pass_on_conditions(const std::vector<NodePtr>& inputs) {
     conditions = inherited.conditions;
     for (const auto& [model, only_skips] : traced->conditions) {
       std::shared_ptr<graph::Check>& check = checks[model.get()];
-      if (!check)
+      if (!check) {
         check = std::make_shared<graph::Check>(
             graph::Check{nodes_[entry_of_.at(model->offender.get())], model->complaint});
+      }
       conditions.push_back({check, only_skips});
     }
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "device/context.hpp"
 #include "device/trace.hpp"
 
@@ -24,22 +26,23 @@ class TracedFunction {
   void trace(const Function& function, const Arrays& arguments);
   void plan(graph::Backend& backend);
   std::vector<Cell*> cells_for(const Arrays& arguments) const;
+  void refuse_own_state();
   void settle(const std::vector<Cell*>& cells);
   std::vector<graph::NodePtr> execute(const std::vector<Cell*>& cells, graph::Backend& backend);
   void pass_on_conditions(const std::vector<graph::NodePtr>& inputs);
 
   Context* context_ = nullptr;
-  std::vector<Trace::Capture>
-      inputs_;  ///< The arguments, which have no cell, and then the captures
+  std::vector<Trace::Capture> inputs_;  ///< The arguments, which have no cell, then the captures
   std::vector<graph::Edge> outputs_;
+  std::vector<std::weak_ptr<Cell>> own_writes_;
+  std::atomic<bool> has_run_ = false;
 
   /// The outputs, the latest nodes of what is written, and the offenders of their checks.
   std::vector<graph::NodePtr> wanted_;
   size_t result_count_ = 0;  ///< Those before the offenders
   std::optional<graph::Graph> graph_;
-  std::map<const graph::Node*, int>
-      entry_of_;                       ///< For the wanted nodes, and the stand-ins that are read
-  std::vector<graph::NodePtr> nodes_;  ///< By entry. A run puts its own in for a while.
+  std::map<const graph::Node*, int> entry_of_;  ///< For wanted nodes, and stand-ins that are read
+  std::vector<graph::NodePtr> nodes_;           ///< By entry. A run lends it its own.
   graph::Backend::Executable executable_;
 };
 

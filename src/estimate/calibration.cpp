@@ -1,5 +1,7 @@
 #include "estimate/calibration.hpp"
 
+#include <algorithm>
+
 #include <cmath>
 #include <map>
 #include <mutex>
@@ -75,7 +77,8 @@ Stopwatch time_upload(int64_t side, Device device) {
 }
 
 Stopwatch time_download(int64_t side, Device device) {
-  return {[x = sample(side, float32, device, 0)] { x.download_async([](auto...) {}); }, false};
+  return {[x = sample(side, float32, device, 0)] { x.download_async([](const auto&...) {}); },
+          false};
 }
 
 }  // namespace
@@ -112,10 +115,7 @@ Calibration::Calibration(std::string_view name, const Shape& shape, Dtype dtype,
 }
 
 bool Calibration::advance() {
-  for (const Series& series : series_) {
-    if (extend(series)) return true;
-  }
-  return false;
+  return std::ranges::any_of(series_, [&](const Series& series) { return extend(series); });
 }
 
 bool Calibration::extend(const Series& series) {

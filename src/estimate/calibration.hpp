@@ -12,7 +12,7 @@ namespace wgt::estimation {
 /// Only one may be under way at a time.
 class Calibration {
  public:
-  Calibration(std::string_view operation, const Shape& shape, Dtype dtype, Device device);
+  Calibration(std::string_view name, const Shape& shape, Dtype dtype, Device device);
 
   /// Returns true if it started work. Call it again once the device has finished all it has.
   bool advance();

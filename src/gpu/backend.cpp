@@ -100,8 +100,9 @@ class GpuBackend final : public graph::Backend {
     for (const Instruction& instruction : program.instructions) {
       for (const kernels::Binding& binding : instruction.launch.bindings) {
         const auto [bytes, source, keeper] = program.slots[binding.slot];
-        if (source == plan::no_entry && !fresh[binding.slot])
+        if (source == plan::no_entry && !fresh[binding.slot]) {
           fresh[binding.slot] = pool_.allocate(bytes);
+        }
       }
       for (const int slot : instruction.last_uses) fresh[slot].reset();
     }

@@ -36,8 +36,9 @@ void append_structure(std::vector<int64_t>& words, const Node& node) {
   for (const Layout& place : node.places) append_layout(words, place);
   if (!node.routine) return;
   append_bytes(words, std::as_bytes(std::span(node.routine->source)));
-  for (const std::string_view file : node.routine->family)
+  for (const std::string_view file : node.routine->family) {
     append_bytes(words, std::as_bytes(std::span(file)));
+  }
   append_bytes(words, std::as_bytes(std::span(node.routine->parameters)));
   words.push_back(node.routine->workgroups);
 }

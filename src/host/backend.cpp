@@ -88,14 +88,16 @@ class HostBackend final : public graph::Backend {
       for (int index = 0; index < graph.size(); ++index) {
         const Node& recipe = graph.node(index);
         if (recipe.is_stored()) continue;
-        if (!graph[index].wanted)
+        if (!graph[index].wanted) {
           copies[index] = std::make_shared<Node>(recipe.kind, recipe.dtype, recipe.shape);
+        }
         Node& node = *copies[index];
         std::tie(node.kind, node.op, node.exact, node.inputs, node.places, node.constant) =
             std::tie(recipe.kind, recipe.op, recipe.exact, recipe.inputs, recipe.places,
                      recipe.constant);
-        for (size_t i = 0; i < node.inputs.size(); ++i)
+        for (size_t i = 0; i < node.inputs.size(); ++i) {
           node.inputs[i].node = copies[graph.inputs(index)[i]];
+        }
         if (graph[index].wanted) wanted.push_back(copies[index]);
       }
       copies.clear();

@@ -39,8 +39,9 @@ std::optional<graph::Routine> choose_kernel(int64_t heads, int64_t queries, int6
 /// As the kernels read it: in vectors of four features.
 Array in_vectors(const Array& x) {
   bool is_aligned = x.strides().back() == 1 && x.layout().offset % 4 == 0;
-  for (int axis = 0; axis < x.ndim() - 1; ++axis)
+  for (int axis = 0; axis < x.ndim() - 1; ++axis) {
     is_aligned &= x.shape()[axis] == 1 || x.strides()[axis] % 4 == 0;
+  }
   return is_aligned ? x : copy(x);
 }
 
@@ -53,8 +54,9 @@ void append_layout(std::vector<uint32_t>& parameters, const Layout& layout) {
 }
 
 std::string_view decoding_of(Dtype dtype) {
-  if (dtype == float32)
+  if (dtype == float32) {
     return "alias Stored = vec4f;\n\nfn decode(x: Stored) -> vec4f {\n  return x;\n}\n";
+  }
   return dtype == float16 ? "alias Stored = vec2u;\n\nfn decode(x: Stored) -> vec4f {\n  return "
                             "from_float16s(x);\n}\n"
                           : "alias Stored = vec2u;\n\nfn decode(x: Stored) -> vec4f {\n  return "
@@ -93,8 +95,9 @@ MaybeArray attend_in_kernel(const Attention& a) {
       "{};\nconst has_length = {};\nconst is_causal = {};\n\n{}\n",
       features / 4, value_features / 4, a.bias ? "true" : "false", a.key_length ? "true" : "false",
       a.is_causal ? "true" : "false", decoding_of(a.query.dtype()));
-  for (const int64_t size : {shape[1], shape[2], a.queries(), a.keys()})
+  for (const int64_t size : {shape[1], shape[2], a.queries(), a.keys()}) {
     routine->parameters.push_back(static_cast<uint32_t>(size));
+  }
   routine->parameters.insert(
       routine->parameters.end(),
       {std::bit_cast<uint32_t>(static_cast<float>(a.scale)), std::bit_cast<uint32_t>(-INFINITY)});

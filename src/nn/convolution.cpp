@@ -74,8 +74,9 @@ Array conv(const Array& x, const Array& weight, const MaybeArray& bias,
   Window window = window_for("conv", x, weight, options);
   require_channels("conv", x, weight, weight.shape()[1] * options.groups);
   for (int i = 0; options.pads_to_same && i < window.size.size(); ++i) {
-    if (window.stride[i] != 1)
+    if (window.stride[i] != 1) {
       throw ValueError("conv: padding to the same size needs a stride of 1");
+    }
     window.before[i] = (window.span(i) - 1) / 2;
     window.after[i] = window.span(i) / 2;
   }

@@ -33,8 +33,9 @@ Losses for_classes(const Array& terms, const Array& target, int axis,
 }
 
 Losses for_probabilities(const Array& terms, Array target, int axis, double smoothing) {
-  if (smoothing > 0)
+  if (smoothing > 0) {
     target = target * (1 - smoothing) + smoothing / static_cast<double>(terms.shape()[axis]);
+  }
   const Array values = sum(terms * target, axis);
   return {values, ones(values.shape(), terms.dtype(), terms.device())};
 }

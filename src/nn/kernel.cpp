@@ -84,8 +84,9 @@ void append_shape(const KernelArray& array, const Shape& shape, Device device,
         text("Kernel: {} has {} bytes, and the device binds at most {}; work in pieces", array.name,
              element_count(shape) * 4, limit));
   }
-  for (int axis = 0; axis < max_kernel_rank; ++axis)
+  for (int axis = 0; axis < max_kernel_rank; ++axis) {
     parameters.push_back(axis < shape.size() ? static_cast<uint32_t>(shape[axis]) : 1);
+  }
 }
 
 }  // namespace
@@ -95,8 +96,9 @@ Kernel::Kernel(KernelDefinition definition, GradientRule gradient)
       gradient_(std::move(gradient)),
       source_(source_of(definition_)) {
   if (definition_.outputs.empty()) throw ValueError("Kernel: it needs an output");
-  if (definition_.workgroup_size.value_or(1) < 1)
+  if (definition_.workgroup_size.value_or(1) < 1) {
     throw ValueError("Kernel: a workgroup needs a thread");
+  }
 }
 
 Kernel Kernel::with_rule(GradientRule gradient) const {
@@ -147,8 +149,9 @@ Arrays Kernel::launch(const Arrays& inputs, const std::vector<Shape>& shapes,
     places.push_back({element_count(shapes[i]), 1, round_up(words, output_alignment)});
     words = places.back().offset + element_count(shapes[i]);
   }
-  if (threads < 1 || threads > INT32_MAX)
+  if (threads < 1 || threads > INT32_MAX) {
     throw ValueError(text("Kernel: {} threads are not from 1 to 2^31 - 1", threads));
+  }
   const Dtype held = definition_.outputs[0].dtype;
   graph::NodePtr node = ops::make_node(graph::NodeKind::routine, held, words);
   for (size_t i = 0; i < inputs.size(); ++i) {

@@ -39,8 +39,9 @@ Array scale_and_shift(std::string_view operation, Array x, const MaybeArray& wei
 }
 
 int64_t channels_of(std::string_view operation, const Array& x) {
-  if (x.ndim() < 2)
+  if (x.ndim() < 2) {
     throw ShapeError(text("{}: shape {} is not (batch, channels, ...)", operation, x.shape()));
+  }
   return x.shape()[1];
 }
 
@@ -91,25 +92,28 @@ Array batch_norm(const Array& x, const MaybeArray& running_mean, const MaybeArra
     return as(scale_and_shift("batch_norm", scaled, weight, bias, channels, spatial), x.dtype());
   };
   if (!training) {
-    if (!running_mean || !running_var)
+    if (!running_mean || !running_var) {
       throw ValueError("batch_norm: outside training it needs the running statistics");
+    }
     return normalized(as(*running_mean, w.dtype()), as(*running_var, w.dtype()));
   }
 
   const Dims axes = spliced(normalize_axes("batch_norm", all_axes, x.ndim()), 1, 2, {});
   const auto count = static_cast<double>(element_count(select_axes(x.layout(), axes).shape));
-  if (count < 2)
+  if (count < 2) {
     throw ShapeError(
         text("batch_norm: training needs two values for each channel, and shape {} has fewer",
              x.shape()));
+  }
   const Array centre = mean(w, axes);
   const Array variance = mean(square(w - per_channel(centre, spatial)), axes);
   Array result = normalized(centre, variance);
   const device::Tape::Scope untaped(nullptr);
   if (running_mean) running_mean->assign(*running_mean * (1 - momentum) + centre * momentum);
-  if (running_var)
+  if (running_var) {
     running_var->assign(*running_var * (1 - momentum) +
                         variance * (momentum * count / (count - 1)));
+  }
   return result;
 }
 

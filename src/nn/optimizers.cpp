@@ -31,8 +31,9 @@ Arrays checked(Arrays parameters) {
     ops::check_writable("optimizer", parameter);
     ops::check_same_device("optimizer", parameters[0], parameter);
     const auto shares = [&](const Array& other) { return share_elements(parameter, other); };
-    if (std::ranges::count_if(parameters, shares) > 1)
+    if (std::ranges::count_if(parameters, shares) > 1) {
       throw ValueError("optimizer: a parameter is given twice; list a tied one once");
+    }
   }
   return parameters;
 }
@@ -56,8 +57,9 @@ Array Optimizer::new_number(double value) const {
 
 Arrays Optimizer::new_state() const {
   Arrays state;
-  for (const Array& x : parameters_)
+  for (const Array& x : parameters_) {
     state.push_back(zeros(x.shape(), result_type(x.dtype(), float32), x.device()));
+  }
   return state;
 }
 
@@ -98,8 +100,9 @@ Sgd::Sgd(Arrays parameters, const SgdOptions& options)
       options_(options),
       velocities_(new_state()) {
   checked("the momentum", options.momentum);
-  if (options.nesterov && options.momentum == 0)
+  if (options.nesterov && options.momentum == 0) {
     throw ValueError("optimizer: Nesterov's rule needs a momentum");
+  }
   checked("the weight decay", options.weight_decay);
 }
 

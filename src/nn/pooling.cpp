@@ -114,8 +114,9 @@ Array adaptive_max_pool(const Array& x, const Dims& size) {
   const Dims axes = pooled_axes("adaptive_max_pool", x, size);
   if (const auto window = even_window(x, axes, size)) return max_pool(x, *window);
   Array pooled = x;
-  for (int i = 0; i < size.size(); ++i)
+  for (int i = 0; i < size.size(); ++i) {
     pooled = adapt(pooled, static_cast<int>(axes[i]), size[i], false);
+  }
   return pooled;
 }
 
@@ -123,8 +124,9 @@ Array adaptive_avg_pool(const Array& x, const Dims& size) {
   const Dims axes = pooled_axes("adaptive_avg_pool", x, size);
   if (const auto window = even_window(x, axes, size)) return avg_pool(x, *window);
   Array pooled = widened("adaptive_avg_pool", x);
-  for (int i = 0; i < size.size(); ++i)
+  for (int i = 0; i < size.size(); ++i) {
     pooled = adapt(pooled, static_cast<int>(axes[i]), size[i], true);
+  }
   return as(pooled, x.dtype());
 }
 

@@ -11,8 +11,9 @@ namespace {
 Array padded(const Array& x, const Window& window, const Scalar& fill) {
   const int leading = x.ndim() - window.size.size();
   Shape shape = x.shape();
-  for (int i = 0; i < window.size.size(); ++i)
+  for (int i = 0; i < window.size.size(); ++i) {
     shape[leading + i] += window.before[i] + window.after[i];
+  }
   if (shape == x.shape()) return x;
   check_shape("pad", shape);
   const graph::NodePtr node = ops::make_node(graph::NodeKind::assemble, x.dtype(), shape);

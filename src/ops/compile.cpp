@@ -61,8 +61,9 @@ Traces::~Traces() = default;
 
 Arrays Traces::call(const Function& function, const Arrays& arguments) {
   // Whatever encloses the call must see its operations.
-  if (device::Trace::current() != nullptr || device::Tape::is_recording())
+  if (device::Trace::current() != nullptr || device::Tape::is_recording()) {
     return function(arguments);
+  }
   std::vector<int64_t> signature = signature_of(arguments);
   const std::shared_ptr<TracedFunction> traced = cache_->get(signature, function, arguments);
   const std::vector<size_t> entangled = traced->entangled(arguments);
@@ -80,8 +81,9 @@ Arrays Traces::call(const Function& function, const Arrays& arguments) {
     others.erase(others.begin() + (static_cast<ptrdiff_t>(i) - removed++));
   }
   const auto capturing = [&](Arrays given) {
-    for (const size_t i : entangled)
+    for (const size_t i : entangled) {
       given.insert(given.begin() + static_cast<ptrdiff_t>(i), arguments[i]);
+    }
     return function(given);
   };
   return run(*cache_->get(signature, capturing, others), others);

@@ -36,8 +36,9 @@ Array contract(const Array& a, const Array& b, const Shape& shape, int kept) {
   const Shape result = slice_of(shape, 0, kept);
   if (contains(shape, 0)) return constant(result, 0, a.dtype(), a.device());
   NodePtr node = make_node(NodeKind::matmul, a.dtype(), result);
-  for (const Array* factor : {&a, &b})
+  for (const Array* factor : {&a, &b}) {
     node->inputs.push_back({factor->cell()->node(), stretch(factor->layout(), shape)});
+  }
   return record(a.device(), std::move(node));
 }
 

@@ -24,8 +24,9 @@ void mark_stored(const graph::Graph& graph, const Budget& budget, std::vector<An
     if (reads_first_from_memory(node)) {
       ancestry[graph.inputs(entry)[0]].must_store = true;
     }
-    for (const int input : graph.inputs(entry))
+    for (const int input : graph.inputs(entry)) {
       ancestry[input].must_store |= node.routine != nullptr;
+    }
     if (node.was_fused) continue;
     // New work needs what an earlier evaluation fused away, so it is worth keeping this time.
     for (const int input : graph.inputs(entry)) {

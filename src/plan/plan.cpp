@@ -38,8 +38,9 @@ class Planner {
         if (input.slot != no_slot) last_reader_[input.slot] = group.target;
       }
       const Node& target = graph_.node(group.target);
-      if (target.is_write() && !replaces_all(target))
+      if (target.is_write() && !replaces_all(target)) {
         last_reader_[graph_.inputs(group.target)[0]] = group.target;
+      }
     }
     for (size_t i = 0; i < steps.size(); ++i) {
       if (graph_.node(groups_[i].target).is_write()) prepare_update(groups_[i].target, steps[i]);

@@ -1,3 +1,5 @@
+from dataclasses import dataclass
+
 import numpy as np
 import pytest
 from support import numbers, same
@@ -187,3 +189,39 @@ def test_a_cache_of_keys_serves_as_the_whole_sequence_would():
 
     found = xp.concat([decode() for _ in range(9)], axis=1)
     same(found, nn.scaled_dot_product_attention(query, key, value, is_causal=True), atol=2e-6)
+
+
+def test_state_that_it_makes_and_keeps_is_refused_before_it_is_lost():
+    state = {}
+
+    @xp.compile
+    def count():
+        total = state.setdefault("total", xp.zeros(1))
+        total += 1
+        return total
+
+    same(count(), np.float32([1]))
+    with pytest.raises(ValueError, match="make that outside"):
+        count()
+
+
+def test_changing_a_container_is_refused():
+    with pytest.raises(ValueError, match="changes a container"):
+        xp.compile(lambda state: state.update(w=state["w"] + 1))({"w": xp.ones(1)})
+
+
+def test_a_pull_back_from_outside_is_refused():
+    _, pull_back = xp.vjp(lambda x: x * 3, xp.ones(1))
+    with pytest.raises(ValueError, match="pull-back"):
+        xp.compile(pull_back)(xp.ones(1))
+
+
+def test_a_dataclass_keeps_attributes_that_are_not_fields():
+    @dataclass
+    class Layer:
+        weight: xp.Array
+        scale = 2
+
+    layer = Layer(xp.ones(1))
+    layer.scale = 3
+    same(xp.compile(lambda layer: layer.weight * layer.scale)(layer), np.float32([3]))

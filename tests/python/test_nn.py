@@ -423,3 +423,10 @@ BAD_CALLS = {
 def test_bad_input(error, call, message):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.usefixtures("on_each_device")
+def test_an_infinite_score_gives_nan_and_not_zeros():
+    key = xp.ones((3, 4))
+    key[-1] = 3e38
+    assert xp.all(xp.isnan(nn.scaled_dot_product_attention(xp.ones((1, 4)), key, xp.ones((3, 4)))))

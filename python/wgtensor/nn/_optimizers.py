@@ -10,6 +10,8 @@ from .._nests import arrays_like, flatten
 class Optimizer:
     """Writes to its parameters. Make it outside any compiled function; its steps may be inside."""
 
+    __slots__ = ("_rule", "_structure")  # So that setting `lr` is an error, and not ignored.
+
     def __init__(self, params: object, make: Callable[[list[Array]], _core.Optimizer]) -> None:
         arrays, self._structure = flatten(params)
         self._rule = make(arrays)
@@ -25,6 +27,8 @@ class Optimizer:
 
 class SGD(Optimizer):
     """Gradient descent, with momentum."""
+
+    __slots__ = ()
 
     def __init__(
         self,
@@ -42,6 +46,8 @@ class SGD(Optimizer):
 
 class AdamW(Optimizer):
     """Adam, with weight decay apart from the gradient."""
+
+    __slots__ = ()
 
     def __init__(
         self,

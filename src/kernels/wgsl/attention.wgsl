@@ -81,7 +81,8 @@ fn score_of(product: f32, head: vec3u, position: u32, key_position: u32) -> f32 
 
 // exp(score - greatest). Past the clamp it is 0, and a NaN stays one.
 fn weight_of(score: f32, greatest: f32) -> f32 {
-  return select(exp(max(score - greatest, -200.0f)), score, is_nan(score));
+  let gap = score - greatest;
+  return select(exp(max(gap, -200.0f)), gap, is_nan(gap));
 }
 
 fn normalised(sum: vec4f, total: f32) -> vec4f {
