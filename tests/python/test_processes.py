@@ -20,15 +20,17 @@ work()
 def test_ctrl_c_ends_a_wait_and_leaves_the_device_usable(tmp_path):
     script = """
 import signal, time
+def fused(size):  # One submit, since lavapipe blocks in the next until this one is done.
+    big = xp.broadcast_to(x[0, :1], (size, size)) + xp.arange(size)
+    return xp.sin(big * big.T).sum()
 size = 512
 while True:  # Find work that keeps this adapter busy for a second.
-    big = xp.broadcast_to(x[0, :1], (size, size)) + xp.arange(size)
     start = time.monotonic()
-    xp.sin(big * big.T).sum().item()
+    fused(size).item()
     if time.monotonic() - start > 1.5 and size > 512:
         break
     size *= 2
-slow = xp.sin(big * big.T).sum()
+slow = fused(size)
 signal.signal(signal.SIGALRM, signal.default_int_handler)
 signal.setitimer(signal.ITIMER_REAL, 0.1)
 results = []
