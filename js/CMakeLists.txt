@@ -13,6 +13,13 @@ function(add_module name)
   add_executable(${name}_wasm ${ARGN})
   target_link_libraries(${name}_wasm PRIVATE wgtensor_bindings)
   set_target_properties(${name}_wasm PROPERTIES OUTPUT_NAME ${name} SUFFIX .wasm)
+  # Functions of like names have like code, which compresses better side by side.
+  target_link_options(${name}_wasm PRIVATE --profiling-funcs)
+  add_custom_command(TARGET ${name}_wasm POST_BUILD
+    COMMAND "$ENV{EM_BINARYEN_ROOT}/bin/wasm-opt" ${name}.wasm --output ${name}.wasm
+            --enable-bulk-memory --enable-exception-handling --enable-multivalue
+            --enable-nontrapping-float-to-int --enable-reference-types --enable-sign-ext
+            --reorder-functions-by-name)
 endfunction()
 
 # The linker drops what is not bound, so a page that needs only arrays downloads less.

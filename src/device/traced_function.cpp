@@ -155,9 +155,8 @@ void TracedFunction::settle(const std::vector<Cell*>& cells) {
 /// An array that the function made, wrote and kept would start afresh in each run.
 void TracedFunction::refuse_own_state() {
   // Until the first call ends, its caller's language may still hold the temporaries.
-  if (!has_run_.exchange(true) ||
-      std::ranges::all_of(own_writes_, [](const auto& cell) { return cell.expired(); }))
-    return;
+  const auto is_gone = [](const std::weak_ptr<Cell>& cell) { return cell.expired(); };
+  if (!has_run_.exchange(true) || std::ranges::all_of(own_writes_, is_gone)) return;
   throw ValueError(
       "compile: the function keeps an array that it made and wrote, such as an optimizer's state; "
       "make that outside it");
