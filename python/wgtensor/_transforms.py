@@ -21,12 +21,13 @@ def eval(*nests: object) -> None:
 
 
 def _required_arrays(caller: str, nests: Sequence[object]) -> tuple[list[Array], Structure]:
-    for nest in nests:
-        if not isinstance(nest, Array) and flatten(nest)[1][1] is None:
+    arrays, structure = flatten(nests)
+    for nest, (kind, keys, _) in zip(nests, structure[2], strict=True):
+        if keys is None and kind is not Array:
             raise TypeError(
                 f"{caller}: it takes arrays and nests of them, not {type(nest).__name__}"
             )
-    return flatten(nests)
+    return arrays, structure
 
 
 def vjp(function: Callable[..., R], *inputs: Any) -> tuple[R, Callable[[R], tuple[Any, ...]]]:
