@@ -16,7 +16,12 @@ target_link_libraries(wgtensor_tests PRIVATE wgtensor_accuracy GTest::gtest_main
 target_compile_options(wgtensor_tests PRIVATE -O0 -ffp-contract=off)
 
 include(GoogleTest)
-gtest_discover_tests(wgtensor_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(wgtensor_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST TEST_FILTER -Dawn*)
+
+# The Makefile provides Dawn, and a software adapter that it accepts.
+add_test(NAME on_dawn COMMAND wgtensor_tests "--gtest_filter=Dawn*:Profiling.*:RandomPrograms.*/gpu")
+set_tests_properties(on_dawn PROPERTIES COST 100 ENVIRONMENT
+  "WGTENSOR_WEBGPU=${PROJECT_BINARY_DIR}/dawn/libwebgpu_dawn.so;VK_ADD_DRIVER_FILES=${PROJECT_SOURCE_DIR}/.web-tools/lavapipe/share/vulkan/icd.d")
 
 file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
 foreach(path IN LISTS python_tests)

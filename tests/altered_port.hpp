@@ -58,16 +58,18 @@ class AlteredPort final : public webgpu::Port {
   void destroy(webgpu::Pipeline* pipeline) override { port_->destroy(pipeline); }
   void destroy(webgpu::BindGroup* group) override { port_->destroy(group); }
 
-  void submit(std::span<const webgpu::Dispatch> dispatches,
-              std::span<const std::byte> parameters) override {
+  void submit(std::span<const webgpu::Dispatch> dispatches, std::span<const std::byte> parameters,
+              webgpu::Buffer* times) override {
     if (fails_to_submit) throw DeviceError("the device was lost");
     for (const webgpu::Dispatch& dispatch : dispatches) {
       if (std::cmp_greater(dispatch.grid[0], info_.limits.max_workgroups_per_dimension)) {
         throw DeviceError("a grid is too wide");
       }
     }
-    port_->submit(dispatches, parameters);
+    port_->submit(dispatches, parameters, times);
   }
+
+  double tick_seconds() const override { return port_->tick_seconds(); }
 
   void write(webgpu::Buffer* buffer, std::span<const std::byte> bytes) override {
     port_->write(buffer, bytes);

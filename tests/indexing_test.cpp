@@ -1,5 +1,7 @@
 // The Python tests compare these operations with NumPy. Here they meet small limits.
 
+#include <cmath>
+
 #include "support.hpp"
 
 namespace wgt::test {
@@ -55,7 +57,7 @@ TEST_P(Indexing, AScatterIsInPlace) {
 }
 
 TEST_P(Indexing, ScansAlongAnyAxis) {
-  for (const Shape& shape : {Shape{70001, 1}, {300, 301}, {9000, 7}}) {
+  for (const Shape& shape : {Shape{70001, 1}, {300, 301}, {9000, 7}, {520, 4100}, {1001, 12}}) {
     for (const int axis : {0, 1}) {
       EXPECT_TRUE(agrees_with_host([&] { return cumulative_sum(noise(shape, int32), axis); }));
     }
@@ -68,9 +70,28 @@ TEST_P(Indexing, SortsManyRowsAndLongOnes) {
   }
 }
 
+TEST_P(Indexing, SortsWordsStablyWithNansLast) {
+  for (const bool descending : {false, true}) {
+    EXPECT_TRUE(agrees_with_host([&] {
+      const Array whole = noise({3, 9001}, int8);
+      return sort(where(whole == 3, NAN, whole * sign(noise(9001)) * 1.0), -1, descending);
+    }));
+  }
+  EXPECT_TRUE(holds(sort(asarray({0.0, NAN, -0.0, -1.0, 0.0})), {-1, 0.0, -0.0, 0.0, NAN}));
+  const Array extremes = asarray({INT32_MAX, INT32_MIN, INT32_MAX, 0}, int32);
+  EXPECT_TRUE(holds(sort(extremes), {INT32_MIN, 0, INT32_MAX, INT32_MAX}));
+}
+
+TEST_P(Indexing, TransposesIntoLinesOfAnyLength) {
+  for (const Dtype dtype : {uint8, float16, float32}) {
+    EXPECT_TRUE(agrees_with_host([&] { return copy(noise({3, 131, 70}, dtype).mT()); }));
+    EXPECT_TRUE(agrees_with_host([&] { return noise({33, 301}, dtype).T() + noise(33, dtype); }));
+  }
+}
+
 TEST(Sort, RefusesARowThatNoBindingHolds) {
   const Array x = noise(20000, float32, 0, device_for(Target::tiny_limits));
-  EXPECT_ERROR(MemoryError, eval(sort(x)), "20000", "largest binding");
+  EXPECT_ERROR(MemoryError, eval(argsort(x)), "20000", "largest binding");
 }
 
 }  // namespace

@@ -70,6 +70,7 @@ TEST_P(Tiles, SoftmaxOnEitherSideOfWhatRegistersHold) {
                              {700, 197},
                              {128, 197},
                              {129, 128},
+                             {1001, 140},
                              {5, 8192},
                              {3, 8193},
                              {2, 32769}}) {
@@ -78,6 +79,24 @@ TEST_P(Tiles, SoftmaxOnEitherSideOfWhatRegistersHold) {
           << text("{} {}", shape, axis);
     }
   }
+}
+
+TEST_P(Tiles, OddRowsOfPackedDtypesKeepTheirNeighbours) {
+  for (const Shape& shape : {Shape{20001, 7}, {401, 331}, {67, 2051}}) {
+    EXPECT_TRUE(agrees_with_host([&] {
+      const Array x = noise(shape, int8);
+      const Array result = noise({shape[0] + 2, shape[1]}, int8, 1);
+      result[Slice{1, -1}] = x - max(x, 1, true);
+      return result;
+    })) << to_string(shape);
+  }
+}
+
+TEST_P(Tiles, ANanOfEitherSignIsTheMaximumAndTheMinimum) {
+  const Array x = noise({2, 300});
+  x[0][7] = NAN;
+  x[1][299] = -NAN;
+  EXPECT_TRUE(holds(concat({max(x, 1), min(x, 1)}), {NAN, NAN, NAN, NAN}));
 }
 
 TEST_P(Tiles, RowsThatNoWindowCutsEvenly) {

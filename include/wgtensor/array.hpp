@@ -29,12 +29,12 @@ class Array {
   using DownloadCallback = std::function<void(std::vector<std::byte>, std::exception_ptr)>;
 
   Array(std::shared_ptr<device::Cell> cell, Layout layout);
-  Array(const Array&) = default;
-  Array(Array&&) noexcept = default;
-  ~Array() = default;
+  WGT_SHARED_CODE Array(const Array&) = default;
+  WGT_SHARED_CODE Array(Array&&) noexcept = default;
+  WGT_SHARED_CODE ~Array() = default;
 
-  Array& operator=(const Array&) & = default;
-  Array& operator=(Array&&) & noexcept = default;
+  WGT_SHARED_CODE Array& operator=(const Array&) & = default;
+  WGT_SHARED_CODE Array& operator=(Array&&) & noexcept = default;
 
   // NOLINTNEXTLINE(misc-unconventional-assign-operator): a temporary view is written, not rebound.
   void operator=(const Operand& value) const&& { assign(value); }

@@ -17,6 +17,14 @@ struct Limits {
   int64_t max_workgroups_per_dimension = 65535;
 };
 
+/// The float16 matrices that one subgroup multiplies in hardware. All is 0 where there are none.
+struct MatrixShape {
+  int64_t rows = 0;
+  int64_t columns = 0;
+  int64_t inner = 0;
+  int64_t subgroup_size = 0;  ///< The most threads in a subgroup
+};
+
 /// Ordered from the usually fastest to the slowest.
 enum class DeviceType : uint8_t { discrete, integrated, other, software, host };
 
@@ -28,6 +36,7 @@ struct DeviceInfo {
   bool has_float64 = false;           ///< Whether it can compute with float64 and complex128
   std::vector<std::string> features;  ///< The adapter's optional compute features
   Limits limits;
+  MatrixShape matrix;
 };
 
 struct Counters {

@@ -7,6 +7,13 @@
 #include <string>
 #include <vector>
 
+// For small functions that are called all over: inlined, they would add much to the web's download.
+#ifdef __wasm__
+#define WGT_SHARED_CODE [[gnu::noinline]]
+#else
+#define WGT_SHARED_CODE
+#endif
+
 namespace wgt {
 
 inline constexpr int max_rank = 32;
@@ -22,6 +29,12 @@ class Dims {
   Dims(std::initializer_list<int64_t> values) : Dims(values.begin(), values.end()) {}
   Dims(const std::vector<int64_t>& values) : Dims(values.data(), values.data() + values.size()) {}
   Dims(const int64_t* first, const int64_t* last);
+
+  WGT_SHARED_CODE Dims(const Dims&) = default;
+  WGT_SHARED_CODE Dims(Dims&&) noexcept = default;
+  WGT_SHARED_CODE Dims& operator=(const Dims&) = default;
+  WGT_SHARED_CODE Dims& operator=(Dims&&) noexcept = default;
+  WGT_SHARED_CODE ~Dims() = default;
 
   static Dims filled(int size, int64_t value);
 

@@ -16,6 +16,7 @@
 #include "wgtensor/manipulation.hpp"
 #include "wgtensor/nn.hpp"
 #include "wgtensor/optimizers.hpp"
+#include "wgtensor/profile.hpp"
 #include "wgtensor/random.hpp"
 #include "wgtensor/reduction.hpp"
 #include "wgtensor/sorting.hpp"

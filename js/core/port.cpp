@@ -21,8 +21,8 @@ WGT_IMPORT("destroyBuffer") void web_destroy_buffer(Buffer* buffer);
 WGT_IMPORT("destroyPipeline") void web_destroy_pipeline(Pipeline* pipeline);
 WGT_IMPORT("destroyBindGroup") void web_destroy_bind_group(BindGroup* group);
 WGT_IMPORT("submit")
-void web_submit(const Dispatch* dispatches, size_t count, const std::byte* parameters,
-                size_t bytes);
+void web_submit(const Dispatch* dispatches, size_t count, const std::byte* parameters, size_t bytes,
+                Buffer* times);
 WGT_IMPORT("write") void web_write(Buffer* buffer, const std::byte* source, size_t bytes);
 WGT_IMPORT("read")
 void web_read(Buffer* buffer, double offset, std::byte* destination, size_t bytes,
@@ -77,10 +77,12 @@ class WebPort final : public Port {
   void destroy(Pipeline* pipeline) override { web_destroy_pipeline(pipeline); }
   void destroy(BindGroup* group) override { web_destroy_bind_group(group); }
 
-  void submit(std::span<const Dispatch> dispatches,
-              std::span<const std::byte> parameters) override {
-    web_submit(dispatches.data(), dispatches.size(), parameters.data(), parameters.size());
+  void submit(std::span<const Dispatch> dispatches, std::span<const std::byte> parameters,
+              Buffer* times) override {
+    web_submit(dispatches.data(), dispatches.size(), parameters.data(), parameters.size(), times);
   }
+
+  double tick_seconds() const override { return info().features.empty() ? 0 : 1e-9; }
 
   void write(Buffer* buffer, std::span<const std::byte> bytes) override {
     web_write(buffer, bytes.data(), bytes.size());

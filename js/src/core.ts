@@ -131,7 +131,7 @@ export class Core {
     if (index !== undefined) return index;
     throw failure(
       "ValueError",
-      `${name}: the loaded module lacks it; nn, gradients, compile and kernel need init({ models: true })`,
+      `${name}: the loaded module lacks it; nn, gradients and compile need init({ models: true })`,
     );
   }
 

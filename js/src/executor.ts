@@ -3,6 +3,7 @@ import { Usage } from "./flags.js";
 import { Layouts, Pipeline } from "./pipelines.js";
 import { Readback, type Receiver } from "./readback.js";
 import { Timeline } from "./timeline.js";
+import { Timestamps } from "./timestamps.js";
 
 // As in src/webgpu/port.hpp.
 const parameterWindow = 8 << 10;
@@ -43,6 +44,7 @@ export class Executor {
   private readonly bindGroups = new Map<number, GPUBindGroup>();
   private readonly reads = new Set<Promise<void>>();
   private heldBytes = 0;
+  private timestamps: Timestamps | undefined;
 
   constructor(readonly device: GPUDevice) {
     this.timeline = new Timeline(device);
@@ -99,8 +101,9 @@ export class Executor {
     this.timeline.add({ run: () => this.bindGroups.delete(id) });
   }
 
-  /** Each dispatch is a pipeline, a bind group, the offset of its parameters, and a grid. */
-  submit(dispatches: Uint32Array, parameters: Uint8Array): void {
+  /** Each dispatch is a pipeline, a bind group, the offset of its parameters, and a grid. Unless
+   * `times` is 0, that buffer receives two timestamps for each. */
+  submit(dispatches: Uint32Array, parameters: Uint8Array, times: number): void {
     const blocker = (): Promise<unknown> | undefined => {
       for (
         let at = 0;
@@ -114,7 +117,7 @@ export class Executor {
     };
     this.runWith(parameters, blocker, (bytes) => {
       this.device.queue.writeBuffer(this.parameters, 0, bytes);
-      this.device.queue.submit([this.encode(dispatches)]);
+      this.device.queue.submit([this.encode(dispatches, times)]);
     });
   }
 
@@ -184,6 +187,7 @@ export class Executor {
     for (const buffer of [this.parameters, ...this.buffers.values()]) this.destroyOwn(buffer);
     for (const objects of [this.buffers, this.pipelines, this.bindGroups]) objects.clear();
     this.readback.release();
+    this.timestamps?.destroy();
   }
 
   private destroyOwn(buffer: GPUBuffer): void {
@@ -226,9 +230,24 @@ export class Executor {
     });
   }
 
-  private encode(dispatches: Uint32Array): GPUCommandBuffer {
+  private encode(dispatches: Uint32Array, times: number): GPUCommandBuffer {
     const encoder = this.device.createCommandEncoder();
-    const pass = encoder.beginComputePass();
+    if (times === 0) {
+      this.encodePass(encoder.beginComputePass(), dispatches);
+      return encoder.finish();
+    }
+    // Only whole passes can be timed.
+    const timestamps = (this.timestamps ??= new Timestamps(this.device));
+    const count = dispatches.length / dispatchWords;
+    for (let i = 0; i < count; i++) {
+      const pass = encoder.beginComputePass({ timestampWrites: timestamps.around(i) });
+      this.encodePass(pass, dispatches.subarray(i * dispatchWords, (i + 1) * dispatchWords));
+    }
+    timestamps.copy(encoder, count, find(this.buffers, times));
+    return encoder.finish();
+  }
+
+  private encodePass(pass: GPUComputePassEncoder, dispatches: Uint32Array): void {
     for (let at = 0; at < dispatches.length; at += dispatchWords) {
       if (at === 0 || dispatches[at] !== dispatches[at - dispatchWords]) {
         pass.setPipeline(find(this.pipelines, dispatches[at]).now());
@@ -237,6 +256,5 @@ export class Executor {
       pass.dispatchWorkgroups(dispatches[at + 3], dispatches[at + 4]);
     }
     pass.end();
-    return encoder.finish();
   }
 }

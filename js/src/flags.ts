@@ -9,6 +9,7 @@ export enum Usage {
   Uniform = 0x40,
   Storage = 0x80,
   Indirect = 0x100,
+  QueryResolve = 0x200,
 }
 
 export const computeStage = 0x4;

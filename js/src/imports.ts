@@ -17,10 +17,11 @@ function portImports(core: Core, executor: Executor): WebAssembly.ModuleImports 
     createBindGroup(id: number, ranges: number, count: number) {
       executor.createBindGroup(id, new Float64Array(memory(), ranges, 3 * count).slice());
     },
-    submit(dispatches: number, count: number, parameters: number, bytes: number) {
+    submit(dispatches: number, count: number, parameters: number, bytes: number, times: number) {
       executor.submit(
         new Uint32Array(memory(), dispatches, 5 * count).slice(),
         core.bytesAt(parameters, bytes),
+        times,
       );
     },
     write(id: number, source: number, bytes: number) {

@@ -16,6 +16,7 @@ export * from "./linalg.js";
 export * from "./manipulation.js";
 export * as nn from "./nn/index.js";
 export type { Unsupported } from "./platform.js";
+export * from "./profile.js";
 export * as random from "./random.js";
 export * from "./reading.js";
 export * from "./reduction.js";

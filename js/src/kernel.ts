@@ -2,7 +2,7 @@ import { Callback } from "./callbacks.js";
 import { failure } from "./errors.js";
 import { scope } from "./handle.js";
 import { faultOf } from "./pipelines.js";
-import { call, currentCore } from "./runtime.js";
+import { call, currentCore, requireKernels } from "./runtime.js";
 import { Tensor } from "./tensor.js";
 import { keptObject, owning, type Owning } from "./transforms.js";
 import type { Dims } from "./types.js";
@@ -50,6 +50,7 @@ function ruleOf({ inputs, outputs, gradient }: KernelDefinition): Callback | und
 
 /** Compiles your own WGSL. It rejects with the compiler's message, which counts the body's lines. */
 export async function kernel(definition: KernelDefinition): Promise<Kernel> {
+  requireKernels();
   const { executor } = currentCore();
   if (!executor) throw failure("DeviceError", "kernel: the host cannot run WGSL");
   const [inputs, outputs] = [definition.inputs, definition.outputs].map(Object.entries);

@@ -11,9 +11,13 @@ const dawns = new Map<boolean, Promise<GPU | Unsupported>>();
 
 /** The library's kernels stay in bounds, and fill the workgroup memory that they read. */
 async function loadDawn(runsUsersKernels: boolean): Promise<GPU | Unsupported> {
-  const unchecked = ["enable-dawn-features=disable_workgroup_init,disable_robustness"];
+  const forMatrices = "allow_unsafe_apis,vulkan_enable_f16_on_nvidia";
+  const unchecked = runsUsersKernels ? "" : ",disable_workgroup_init,disable_robustness";
   try {
-    return (await import("webgpu")).create(runsUsersKernels ? [] : unchecked);
+    return (await import("webgpu")).create([
+      `enable-dawn-features=${forMatrices}${unchecked}`,
+      "disable-dawn-features=timestamp_quantization",
+    ]);
   } catch (error) {
     return { reason: "no-api", message: `the webgpu package did not load: ${String(error)}` };
   }

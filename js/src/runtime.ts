@@ -1,6 +1,7 @@
 import { Core } from "./core.js";
 import { failure } from "./errors.js";
 import { Executor } from "./executor.js";
+import { matrixShapes, wantedFeatures } from "./features.js";
 import { platform, type Unsupported } from "./platform.js";
 import { type AdapterInfo, describeAdapter, findAdapter } from "./support.js";
 import type { Tensor } from "./tensor.js";
@@ -12,8 +13,10 @@ export interface InitOptions {
   powerPreference?: GPUPowerPreference;
   /** The most bytes that tensors may hold. By default it is twice the largest buffer, up to 2 GiB. */
   memoryBudget?: number;
-  /** Whether to load the larger module, which adds `nn`, gradients, `compile` and `kernel`. */
+  /** Whether to load the larger module, which adds `nn`, gradients and `compile`. */
   models?: boolean;
+  /** As `models`, and allows `kernel`. In Node that turns on bounds checks, which slow down products. */
+  kernels?: boolean;
   /** Where wgtensor.wasm or wgtensor-models.wasm is, if it is not beside the script. */
   wasmUrl?: URL | string;
 }
@@ -32,6 +35,7 @@ interface Session {
   core: Core;
   runtime: Runtime;
   ownsDevice: boolean;
+  allowsKernels: boolean;
 }
 
 let session: Session | undefined;
@@ -53,7 +57,7 @@ function onGpu(gpuDevice: GPUDevice, info = gpuDevice.adapterInfo): Runtime {
   return { device: "gpu", gpuDevice, adapter: describeAdapter(info, gpuDevice) };
 }
 
-async function chooseDevice({ device, powerPreference, models }: InitOptions): Promise<Runtime> {
+async function chooseDevice({ device, powerPreference, kernels }: InitOptions): Promise<Runtime> {
   if (typeof device === "object") return onGpu(device);
   if (device === "host") return { device };
   if (device !== undefined && (device as string) !== "gpu") {
@@ -62,11 +66,14 @@ async function chooseDevice({ device, powerPreference, models }: InitOptions): P
       `init: the device is "gpu", "host" or a GPUDevice, not "${device}"`,
     );
   }
-  let found = await findAdapter(powerPreference, models);
+  let found = await findAdapter(powerPreference, kernels);
   if (!("reason" in found)) {
     try {
       const requiredLimits = describeAdapter(found.info, found).limits;
-      return onGpu(await found.requestDevice({ requiredLimits }), found.info);
+      return onGpu(
+        await found.requestDevice({ requiredLimits, requiredFeatures: wantedFeatures(found) }),
+        found.info,
+      );
     } catch (error) {
       found = { reason: "no-adapter", message: `the adapter did not open: ${String(error)}` };
     }
@@ -77,7 +84,11 @@ async function chooseDevice({ device, powerPreference, models }: InitOptions): P
 }
 
 /** Returns the default memory budget. */
-function openGpu(core: Core, { name, limits }: AdapterInfo): number {
+async function openGpu(
+  core: Core,
+  device: GPUDevice,
+  { name, limits }: AdapterInfo,
+): Promise<number> {
   const threads = Math.min(
     limits.maxComputeInvocationsPerWorkgroup,
     limits.maxComputeWorkgroupSizeX,
@@ -97,6 +108,8 @@ function openGpu(core: Core, { name, limits }: AdapterInfo): number {
       threads,
       limits.maxComputeWorkgroupsPerDimension,
     ],
+    device.features.has("timestamp-query"),
+    await matrixShapes(device, core.call("matrix_probe", []) as string),
   ]);
   return Math.min(2 * limits.maxBufferSize, maxDefaultBudget);
 }
@@ -108,8 +121,8 @@ function close({ core, runtime, ownsDevice }: Session): void {
 }
 
 /** Each URL is written out, so that bundlers find the file. */
-function moduleUrl({ models }: InitOptions): URL {
-  return models
+function moduleUrl({ models, kernels }: InitOptions): URL {
+  return models === true || kernels
     ? new URL("wgtensor-models.wasm", import.meta.url)
     : new URL("wgtensor.wasm", import.meta.url);
 }
@@ -123,11 +136,19 @@ async function open(options: InitOptions): Promise<Session> {
     module,
     runtime.device === "gpu" ? new Executor(runtime.gpuDevice) : undefined,
   );
-  const opened = { core, runtime, ownsDevice: typeof options.device !== "object" };
+  const opened = {
+    core,
+    runtime,
+    ownsDevice: typeof options.device !== "object",
+    allowsKernels: options.kernels === true,
+  };
   try {
     if (runtime.device === "host")
       core.call("open_host", [runtime.fallback?.message ?? "init chose the host"]);
-    const budget = runtime.device === "gpu" ? openGpu(core, runtime.adapter) : maxDefaultBudget;
+    const budget =
+      runtime.device === "gpu"
+        ? await openGpu(core, runtime.gpuDevice, runtime.adapter)
+        : maxDefaultBudget;
     core.call("set_memory_budget", [options.memoryBudget ?? budget]);
   } catch (error) {
     close(opened);
@@ -167,6 +188,11 @@ export function shutdown(): void {
 export function currentCore(): Core {
   if (session) return session.core;
   throw failure("DeviceError", "wgtensor is not running; await init() first");
+}
+
+export function requireKernels(): void {
+  if (session?.allowsKernels === false)
+    throw failure("ValueError", "kernel: it needs init({ kernels: true })");
 }
 
 /** Calls a function of the core. */

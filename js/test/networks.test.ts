@@ -116,7 +116,7 @@ describe.each(["gpu", "host"])("on the %s", (device) => {
 });
 
 describe("on a GPU", () => {
-  runOn("gpu", { models: true });
+  runOn("gpu", { kernels: true });
 
   test.each([
     ["in rows", [2, 4, 3, 8], 300],
@@ -153,7 +153,7 @@ describe("on a GPU", () => {
 });
 
 describe("with no other tensors", () => {
-  runOn("gpu", { models: true });
+  runOn("gpu", { kernels: true });
 
   test("1,000 tokens compile nothing new, never copy the cache, and hold flat memory", async () => {
     const [vocabulary, width, longest] = [16, 32, 4096];

@@ -51,6 +51,39 @@ void bind_descriptions(nb::module_& module) {
       });
 }
 
+void bind_profiles(nb::module_& module) {
+  nb::class_<KernelTime>(module, "KernelTime", "One launch of a kernel, by the GPU's own clock.")
+      .def_ro("kernel", &KernelTime::kernel)
+      .def_ro("operations", &KernelTime::operations)
+      .def_ro("shape", &KernelTime::shape)
+      .def_ro("bytes", &KernelTime::bytes)
+      .def_ro("start", &KernelTime::start)
+      .def_ro("seconds", &KernelTime::seconds);
+
+  nb::class_<Profile>(module, "Profile", "The kernels that ran in a `profile` block.")
+      .def(nb::init<>())
+      .def_rw("kernels", &Profile::kernels)
+      .def("__str__", &Profile::table)
+      .def("table", &Profile::table, "Equal launches added up, with the longest total first.")
+      .def("chrome_trace", &Profile::chrome_trace, "JSON for chrome://tracing and Perfetto.");
+
+  using Running = std::optional<Profiler>;
+  struct Profiling {
+    Running profiler;
+  };
+  nb::class_<Profiling>(module, "Profiling")
+      .def(
+          "__init__",
+          [](Profiling* self, const Place& device) {
+            new (self) Profiling{Profiler(device_at(device))};
+          },
+          nb::arg().none())
+      .def("finish", [](Profiling& self) {
+        const Running profiler = std::exchange(self.profiler, {});
+        return profiler ? profiler->profile() : Profile();
+      });
+}
+
 }  // namespace
 
 void bind_devices(nb::module_& module) {
@@ -78,6 +111,7 @@ void bind_devices(nb::module_& module) {
         return nb::make_tuple(nb::type<Device>(), nb::make_tuple(device.info().name));
       });
 
+  bind_profiles(module);
   module.def("devices", &devices, "Every adapter, fastest first, and then the host.");
   module.def("default_device", &default_device, "Where new arrays go.");
   module.def(

@@ -1,4 +1,4 @@
-// nn.py gives these their PyTorch signatures.
+// the package nn gives these their PyTorch signatures.
 
 #include "bindings.hpp"
 

@@ -103,3 +103,13 @@ def exact(enabled: bool = True) -> Iterator[None]:
     """Inside it, the operations that this thread records give the same bits on every device."""
     with closing(_core.ExactMode(enabled)):
         yield
+
+
+@contextmanager
+def profile(device: _core.Device | str | None = None) -> Iterator[_core.Profile]:
+    """Times each kernel that the GPU runs inside it. The profile is filled as the block ends."""
+    result, profiling = _core.Profile(), _core.Profiling(device)
+    try:
+        yield result
+    finally:
+        result.kernels = profiling.finish().kernels

@@ -53,6 +53,10 @@ class GpuBackend final : public graph::Backend {
   void give_up(graph::Storage& storage) override { buffer_of(storage).is_foreign = true; }
   void set_budget(int64_t bytes) override { pool_.set_budget(bytes); }
 
+  void profile_into(const std::shared_ptr<Profile>& profile) override {
+    batch_.profile_into(profile);
+  }
+
   // A write in place is the last step of its plan, so everything that can run out comes before it.
   void evaluate(const Graph& graph) override {
     run(*programs_.program_for(graph), [&](int entry) -> Node& { return *graph[entry].node; });
@@ -139,8 +143,7 @@ class GpuBackend final : public graph::Backend {
     for (const auto& [slot, offset, bytes] : launch.bindings) {
       ranges_.push_back({buffer_in(slot).handle, offset, bytes});
     }
-    const std::span<std::byte> parameters =
-        batch_.add(instruction.pipeline, ranges_, launch.parameters, launch.grid);
+    const std::span<std::byte> parameters = batch_.add(instruction.pipeline, ranges_, launch);
     for (const auto& [entry, word] : launch.patches) {
       const Node& node = node_at(entry);
       std::memcpy(&parameters[word * sizeof(uint32_t)], node.constant.data(), itemsize(node.dtype));

@@ -1,16 +1,17 @@
 #include "gpu/batch.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
 #include "core/shape.hpp"
-#include "kernels/launch.hpp"
 
 namespace wgt::gpu {
 namespace {
 
-constexpr size_t full_dispatches = 64;
-constexpr int64_t full_bytes = int64_t{1} << 30;
+// The GPU idles for about 10 microseconds between batches, so they grow while nothing is read.
+constexpr int64_t first_full_bytes = int64_t{512} << 20;
+constexpr int64_t most_full_bytes = int64_t{8} << 30;
 constexpr size_t max_bind_groups = 4096;
 
 }  // namespace
@@ -37,15 +38,16 @@ webgpu::BindGroup* Batch::bind_group(const std::vector<webgpu::BufferRange>& ran
 
 std::span<std::byte> Batch::add(const SharedPipeline& pipeline,
                                 const std::vector<webgpu::BufferRange>& ranges,
-                                std::span<const uint32_t> parameters,
-                                std::array<uint32_t, 2> grid) {
+                                const kernels::Launch& launch) {
+  const std::span parameters(launch.parameters);
   if (std::ssize(parameters_) + webgpu::parameter_window > webgpu::parameter_capacity) submit();
   webgpu::BindGroup* group = bind_group(ranges);
   const size_t offset = parameters_.size();
   const auto bytes = static_cast<int64_t>(parameters.size_bytes());
   parameters_.resize(offset + round_up(bytes, kernels::binding_alignment));
   std::memcpy(&parameters_[offset], parameters.data(), bytes);
-  dispatches_.push_back({pipeline.get(), group, static_cast<uint32_t>(offset), grid});
+  dispatches_.push_back({pipeline.get(), group, static_cast<uint32_t>(offset), launch.grid});
+  timer_.note(launch.work);
   pipelines_.push_back(pipeline);
   ++dispatch_count_;
   for (const webgpu::BufferRange& range : ranges) bound_bytes_ += range.bytes;
@@ -53,15 +55,19 @@ std::span<std::byte> Batch::add(const SharedPipeline& pipeline,
 }
 
 void Batch::submit_if_full() {
-  if (dispatches_.size() >= full_dispatches || bound_bytes_ >= full_bytes) submit();
+  const int64_t full_bytes = std::max(full_bytes_, first_full_bytes);
+  if (dispatches_.size() < webgpu::max_dispatches && bound_bytes_ < full_bytes) return;
+  submit();
+  full_bytes_ = std::min(2 * full_bytes, most_full_bytes);
 }
 
 void Batch::submit() {
+  full_bytes_ = 0;
   // Arrays already count on the work of a batch that failed, so none can be trusted afterwards.
   if (failure_) std::rethrow_exception(failure_);
   if (dispatches_.empty()) return;
   try {
-    port_.submit(dispatches_, parameters_);
+    timer_.submit(dispatches_, parameters_);
   } catch (...) {
     failure_ = std::current_exception();
     throw;
@@ -71,6 +77,11 @@ void Batch::submit() {
   parameters_.clear();
   bound_bytes_ = 0;
   ++submits_;
+}
+
+void Batch::profile_into(const std::shared_ptr<Profile>& profile) {
+  submit();
+  timer_.start(profile);
 }
 
 void Batch::drop_bind_groups() {

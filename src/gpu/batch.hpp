@@ -3,7 +3,8 @@
 #include <unordered_map>
 
 #include "core/hash.hpp"
-#include "webgpu/port.hpp"
+#include "gpu/timer.hpp"
+#include "kernels/launch.hpp"
 
 namespace wgt::gpu {
 
@@ -12,7 +13,7 @@ using SharedPipeline = std::shared_ptr<webgpu::Pipeline>;
 /// Gathers dispatches and their parameters, and submits them together.
 class Batch {
  public:
-  explicit Batch(webgpu::Port& port) : port_(port) {}
+  explicit Batch(webgpu::Port& port) : port_(port), timer_(port) {}
   Batch(const Batch&) = delete;
   Batch& operator=(const Batch&) = delete;
   ~Batch();
@@ -20,11 +21,13 @@ class Batch {
   /// Queues a dispatch. Returns its copy of the parameters, which may change until the next call.
   std::span<std::byte> add(const SharedPipeline& pipeline,
                            const std::vector<webgpu::BufferRange>& ranges,
-                           std::span<const uint32_t> parameters, std::array<uint32_t, 2> grid);
+                           const kernels::Launch& launch);
 
   /// Submits if enough has gathered to be worth the cost, so that the GPU need not wait for a read.
   void submit_if_full();
   void submit();
+
+  void profile_into(const std::shared_ptr<Profile>& profile);
 
   /// Submits, and lets go of every buffer that cached bind groups hold.
   void drop_bind_groups();
@@ -42,10 +45,12 @@ class Batch {
   webgpu::BindGroup* bind_group(const std::vector<webgpu::BufferRange>& ranges);
 
   webgpu::Port& port_;
+  Timer timer_;
   std::vector<webgpu::Dispatch> dispatches_;
   std::vector<SharedPipeline> pipelines_;  ///< Held, since a cache may drop one before the submit
   std::vector<std::byte> parameters_;
   int64_t bound_bytes_ = 0;
+  int64_t full_bytes_ = 0;
   std::unordered_map<std::vector<webgpu::BufferRange>, webgpu::BindGroup*, HashRanges> bind_groups_;
   std::exception_ptr failure_;
   int64_t submits_ = 0;

@@ -28,7 +28,7 @@ void mark_last_uses(Program& program) {
 
 Programs::Programs(webgpu::Port& port)
     : port_(port),
-      geometry_(port.info().limits),
+      geometry_(port.info().limits, port.info().matrix),
       pipelines_(max_pipelines),
       programs_(max_programs) {}
 

@@ -6,6 +6,10 @@
 #include "graph/graph.hpp"
 #include "wgtensor/device_info.hpp"
 
+namespace wgt {
+struct Profile;
+}
+
 namespace wgt::graph {
 
 /// What evaluates graphs. Its caller makes one call at a time; storage may die on any thread.
@@ -49,6 +53,9 @@ class Backend {
   virtual bool is_backed_up() const = 0;
 
   virtual void release_caches() = 0;
+
+  /// Adds the kernels that run from now on, for as long as the profile lasts. `poll` advances it.
+  virtual void profile_into(const std::shared_ptr<Profile>& profile) = 0;
 
   /// The most live bytes. Past them, whatever needs memory throws `MemoryError`.
   virtual void set_budget(int64_t bytes) = 0;

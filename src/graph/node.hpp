@@ -32,14 +32,11 @@ enum class NodeKind : uint8_t {
   scatter,  ///< The first input, with the second written to the one place, a dense vector, at the
             ///< uint32 positions in the third. They are distinct, and those outside are skipped.
   scan,  ///< The running `op` of the first input along the middle of three axes, after the second
-  sort,  ///< The rows of a matrix of distinct uint64, each in ascending order
+  sort,  ///< The rows of a dense matrix, each in a stable ascending order: of uint64 by their high
+         ///< words, and of a 32-bit dtype by value, with NaN last
   routine,  ///< Its `Routine` reads the nodes behind its inputs, and fills its places, which are
             ///< vectors
 };
-
-/// The longest row of a scan: in general, and if its elements lie apart and should be read fast.
-inline constexpr int64_t longest_scan = 2048;
-inline constexpr int64_t longest_strided_scan = 128;
 
 struct Node;
 using NodePtr = std::shared_ptr<Node>;

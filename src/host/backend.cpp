@@ -119,6 +119,10 @@ class HostBackend final : public graph::Backend {
   void release_caches() override { peak_bytes_ = live_bytes_; }
   void set_budget(int64_t bytes) override { budget_ = bytes; }
 
+  void profile_into(const std::shared_ptr<Profile>& /*profile*/) override {
+    throw DeviceError("profile: the host device runs no kernels");
+  }
+
   void* expose(graph::Storage& storage) override { return data_of(storage); }
   std::unique_ptr<graph::Storage> adopt(void* /*memory*/) override { refuse_sharing(); }
   void give_up(graph::Storage& /*storage*/) override { refuse_sharing(); }

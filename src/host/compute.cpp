@@ -92,11 +92,27 @@ void compute_scan(const Node& node, const View& terms, const View& start, std::b
   }
 }
 
-void compute_sort(const Node& node, const View& keys, std::byte* result) {
-  place(keys, dense_layout(node.shape), result);
-  auto* row = reinterpret_cast<uint64_t*>(result);
-  for (int64_t i = 0; i < node.shape[0]; ++i, row += node.shape[1]) {
-    std::sort(row, row + node.shape[1]);
+void compute_sort(const Node& node, const View& input, std::byte* result) {
+  const int item = itemsize(node.dtype);
+  const Formula sort_key(graph::Op::sort_key, node.dtype, uint32, false);
+  Cursor cursor(input.layout);
+  std::vector<int64_t> addresses(node.shape[1]);
+  std::vector<uint64_t> order(node.shape[1]);
+  for (int64_t row = 0; row < node.shape[0]; ++row) {
+    // With its position in the low word, each key is distinct. That of a NaN wraps to the last.
+    for (size_t i = 0; i < order.size(); ++i) {
+      addresses[i] = cursor.next();
+      const Scalar value = input.at(addresses[i]);
+      const uint64_t key = item == 8
+                               ? value.bits() >> 32
+                               : sort_key(value, value).bits() - (is_floating(node.dtype) ? 1 : 0);
+      order[i] = key << 32 | i;
+    }
+    std::ranges::sort(order);
+    for (const uint64_t key : order) {
+      std::memcpy(result, input.data + addresses[key & UINT32_MAX] * item, item);
+      result += item;
+    }
   }
 }
 

@@ -19,7 +19,7 @@ int64_t reduction_span(const Step& step, const Geometry& geometry);
 bool reduces_along_rows(const Step& step);
 
 int64_t longest_resident_row(const Geometry& geometry);
-inline constexpr int64_t longest_resident_column = 128;
+int64_t longest_resident_column(const Geometry& geometry);
 
 /// For a step with a product.
 Launch launch_matmul(const Step& step, const Geometry& geometry);
@@ -35,6 +35,8 @@ std::vector<Launch> launch_routine(const Step& step, const Geometry& geometry);
 
 /// One pass of a sort. From runs of 1 it makes sorted runs of `sorted_tile`; any others it doubles.
 Launch launch_sort(const Step& step, const Geometry& geometry, int64_t sorted_run);
-inline constexpr int64_t sorted_tile = 2048;
+
+/// As many as fill the 16 KiB of workgroup memory that every GPU has.
+inline int64_t sorted_tile(const Step& step) { return 16384 / itemsize(step.output.dtype); }
 
 }  // namespace wgt::kernels

@@ -8,7 +8,7 @@ namespace wgt::kernels {
 // Addresses are u32, and 2 GiB of bytes leave them room to overshoot.
 // Every real grid gives the same small work. The tests' tiny one leaves none, and so reaches all
 // tiles.
-Geometry::Geometry(const Limits& limits)
+Geometry::Geometry(const Limits& limits, const MatrixShape& matrix_shape)
     : inputs(static_cast<int>(std::min<int64_t>(limits.max_storage_buffers - 2, 14))),
       buffer_bytes(limits.max_buffer_bytes / binding_alignment * binding_alignment),
       binding_bytes(std::min(limits.max_binding_bytes, int64_t{1} << 31) / binding_alignment *
@@ -16,14 +16,15 @@ Geometry::Geometry(const Limits& limits)
       shared_bytes(limits.max_workgroup_bytes),
       threads(std::min<int64_t>(limits.max_workgroup_threads, 1024)),
       grid_width(limits.max_workgroups_per_dimension),
-      small_work(std::min<int64_t>(2 * (grid_width + 1), 1 << 17)) {}
+      small_work(std::min<int64_t>(2 * (grid_width + 1), 1 << 17)),
+      matrix(matrix_shape) {}
 
 plan::Budget Geometry::budget() const {
   return {.inputs = inputs,
           .buffer_bytes = buffer_bytes,
           .binding_bytes = binding_bytes,
           .resident_row = longest_resident_row(*this),
-          .resident_column = longest_resident_column,
+          .resident_column = longest_resident_column(*this),
           .small_work = small_work};
 }
 

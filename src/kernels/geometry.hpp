@@ -14,7 +14,7 @@ inline constexpr int64_t usual_threads = 256;
 
 /// The part of a device's limits that kernels use.
 struct Geometry {
-  explicit Geometry(const Limits& limits);
+  explicit Geometry(const Limits& limits, const MatrixShape& matrix_shape = {});
 
   /// What the planner may put into one kernel.
   plan::Budget budget() const;
@@ -29,6 +29,7 @@ struct Geometry {
   int64_t threads;
   int64_t grid_width;
   int64_t small_work;  ///< See `plan::Budget`
+  MatrixShape matrix;
 };
 
 /// The least power of two that is at least `count`, kept between two others.

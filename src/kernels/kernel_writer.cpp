@@ -1,8 +1,10 @@
 #include "kernels/kernel_writer.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "core/text.hpp"
+#include "kernels/description.hpp"
 #include "kernels/element.hpp"
 #include "kernels/formula.hpp"
 
@@ -35,7 +37,8 @@ std::string address(const std::string& name, std::string_view down, std::string_
 }  // namespace
 
 KernelWriter::KernelWriter(const Step& step, const Geometry& geometry,
-                           const std::map<Role, int>& widths)
+                           const std::map<Role, int>& widths,
+                           const std::map<Role, int64_t>& spreads)
     : step_(step), geometry_(geometry), widths_(widths) {
   parameter_fields_ = "  one: f32,\n  minus_one: f32,\n  negative_zero: f32,\n";
   launch_.parameters = {std::bit_cast<uint32_t>(1.0F), std::bit_cast<uint32_t>(-1.0F),
@@ -46,7 +49,9 @@ KernelWriter::KernelWriter(const Step& step, const Geometry& geometry,
   write_positions();
   for (const auto& [role, width] : widths) {
     write_locate(role);
-    write_span(role);
+    const bool is_spread = spreads.contains(role) && width > 1 &&
+                           std::ranges::count(accesses_, role, &Access::vector_role) == 0;
+    write_span(role, is_spread ? spreads.at(role) : 1);
   }
   code_ += write_operations(step);
 }
@@ -132,6 +137,18 @@ void KernelWriter::write_positions() {
   code_ += text("fn origin() -> Position {\n  return Position({});\n}\n\n", join(origins, ", "));
 }
 
+// A product locates its inner positions at every step, so short ones divide by multiplying.
+std::string KernelWriter::quotient(Role role, const std::string& axis, int64_t size) {
+  constexpr int index_bits = 15;
+  if (role != Role::inner || step_.count(role) > 1 << index_bits) {
+    return text("rest / params.{}_size", axis);
+  }
+  const auto shift = index_bits + std::bit_width(static_cast<uint64_t>(size - 1));
+  parameter(axis + "_factor", ceil_div(int64_t{1} << shift, size));
+  parameter(axis + "_shift", shift);
+  return text("(rest * params.{}_factor) >> params.{}_shift", axis, axis);
+}
+
 // `step` moves along the last axis without a division. Zero strides are left out of the text, so
 // that the compiler can see which loads repeat.
 void KernelWriter::write_locate(Role role) {
@@ -141,11 +158,14 @@ void KernelWriter::write_locate(Role role) {
   const Dims axes = step_.axes(role);
   for (int i = axes.size() - 1; i >= 0; --i) {
     const std::string axis = text("{}{}", name, i);
-    const std::string digit = i == 0 ? "rest" : text("rest % params.{}_size", axis);
-    code_ += text("  let {} = {}{};\n", axis, digit, i == axes.size() - 1 ? " + step" : "");
-    if (i > 0) {
+    const std::string moved = i == axes.size() - 1 ? " + step" : "";
+    if (i == 0) {
+      code_ += text("  let {} = rest{};\n", axis, moved);
+    } else {
       parameter(axis + "_size", step_.shape[axes[i]]);
-      code_ += text("  rest /= params.{}_size;\n", axis);
+      code_ += text("  let {}_turns = {};\n", axis, quotient(role, axis, step_.shape[axes[i]]));
+      code_ += text("  let {} = rest - {}_turns * params.{}_size{};\n  rest = {}_turns;\n", axis,
+                    axis, axis, moved, axis);
     }
     for (const Access& access : accesses_) {
       const int64_t stride = access.operand->strides[axes[i]];
@@ -157,20 +177,36 @@ void KernelWriter::write_locate(Role role) {
   code_ += "  return at;\n}\n\n";
 }
 
-void KernelWriter::write_span(Role role) {
+void KernelWriter::write_span(Role role, int64_t spread) {
   const std::string_view name = name_of(role);
   const int width = widths_.at(role);
   const Dims axes = step_.axes(role);
-  const bool stays_on_last_axis = axes.size() > 1 && step_.shape[axes.back()] % width == 0;
+  const bool stays_on_last_axis =
+      spread == 1 && axes.size() > 1 && step_.shape[axes.back()] % width == 0;
+  const auto write_positions = [&](const std::string& index) {
+    code_ += unrolled(2, "i", width,
+                      text("    span.at[i] = locate_{}(Position(), {});\n", name,
+                           stays_on_last_axis ? "first, i" : index + ", 0u"));
+    code_ += "  return span;\n}\n\n";
+  };
   parameter(text("{}_count", name), step_.count(role));
-  code_ += text("fn span_{}(run: u32) -> Span {\n  let count = params.{}_count;\n", name, name);
   code_ +=
-      text("  let first = min(run, (count - 1u) / {}u) * {}u;\n  var span: Span;\n", width, width);
-  code_ += text("  span.valid = count - min(run * {}u, count);\n", width);
-  code_ += unrolled(2, "i", width,
-                    text("    span.at[i] = locate_{}(Position(), {});\n", name,
-                         stays_on_last_axis ? "first, i" : "min(first + i, count - 1u), 0u"));
-  code_ += "  return span;\n}\n\n";
+      text("fn span_{}(run: u32) -> Span {\n  let count = params.{}_count;\n  var span: Span;\n",
+           name, name);
+  if (spread > 1) {
+    code_ += text("  let first = run / {}u * {}u + run % {}u;\n", spread, spread * width, spread);
+    code_ += text("  span.valid = (count - min(first, count) + {}u) / {}u;\n", spread - 1, spread);
+  } else {
+    code_ += text("  let first = min(run, (count - 1u) / {}u) * {}u;\n", width, width);
+    code_ += text("  span.valid = count - min(run * {}u, count);\n", width);
+  }
+  write_positions(text("min(first + i * {}u, count - 1u)", spread));
+  if (role != Role::inner) return;
+  code_ += text(
+      "fn inside_inner(run: u32) -> Span {\n  let first = run * {}u;\n  var span: Span;\n  "
+      "span.valid = {}u;\n",
+      width, width);
+  write_positions("first + i");
 }
 
 std::string KernelWriter::load_expression(const Access& access) {
@@ -267,6 +303,7 @@ Launch KernelWriter::finish(std::vector<std::string_view> family, int64_t tiles)
   launch_.grid = geometry_.grid_for(tiles);
   parameter("tiles", tiles);
   parameter("grid_width", launch_.grid[0]);
+  launch_.work = describe(step_, family[0]);
   launch_.shader.family = std::move(family);
   launch_.shader.inputs = static_cast<int>(launch_.bindings.size()) - 1;
   launch_.shader.generated =

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "kernels/shader.hpp"
+#include "wgtensor/profile.hpp"
 
 namespace wgt::kernels {
 
@@ -29,6 +30,7 @@ struct Launch {
   std::vector<uint32_t> parameters;
   std::vector<ConstantPatch> patches;
   std::array<uint32_t, 2> grid{};
+  KernelTime work;  ///< What a profile says of it, but for the times
 };
 
 }  // namespace wgt::kernels

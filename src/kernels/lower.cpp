@@ -150,11 +150,11 @@ class Lowering {
     const int64_t length = whole.count(Role::inner);
     Step pass = whole;
     for (int64_t run = 1; run < length;) {
-      const int64_t next_run = std::max(2 * run, sorted_tile);
-      pass.output =
-          next_run >= length
-              ? whole.output
-              : make_scratch(whole, joined(outer_axes(whole), whole.axes(Role::inner)), uint64);
+      const int64_t next_run = std::max(2 * run, sorted_tile(whole));
+      pass.output = next_run >= length
+                        ? whole.output
+                        : make_scratch(whole, joined(outer_axes(whole), whole.axes(Role::inner)),
+                                       whole.output.dtype);
       for (const Step& window : cut_into_windows(pass, geometry_.binding_bytes)) {
         launches_.push_back(launch_sort(window, geometry_, run));
       }

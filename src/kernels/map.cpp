@@ -57,6 +57,38 @@ bool assign_transposition(Step& step) {
   return true;
 }
 
+/// The output's stride along the axis that a transposed input follows, if it is dense.
+std::optional<int64_t> line_length(const Step& flat) {
+  const Operand* input = transposed_input(flat);
+  if (input == nullptr || !writes_vectors(flat, Role::column) ||
+      !is_row_major({flat.shape, flat.output.strides})) {
+    return std::nullopt;
+  }
+  const int64_t axis = axes_by_speed(flat, *input)[0];
+  const int64_t length = flat.output.strides[axis];
+  return flat.shape[axis] >= 16 && length >= 16 ? std::optional(length) : std::nullopt;
+}
+
+/// For a transposition whose output rows are not whole vectors.
+Launch launch_skewed(const Step& flat, const Geometry& geometry, int64_t length) {
+  const int64_t runs = ceil_div(length, vector_width);
+  const int64_t lanes_across = runs > 24 ? 8 : 4;
+  const int64_t chunks = std::min<int64_t>(ceil_div(runs, lanes_across), 2);
+  const int64_t lines = flat.count(Role::column) / length;
+  const int64_t column_tiles = ceil_div(runs, lanes_across * chunks);
+  KernelWriter writer(flat, geometry, {{Role::row, 1}, {Role::column, vector_width}});
+  writer.count("lanes_down", usual_threads / lanes_across);
+  writer.count("lanes_across", lanes_across);
+  writer.count("chunks", chunks);
+  writer.parameter("lines", lines);
+  writer.parameter("line_length", length);
+  writer.parameter("column_tiles", column_tiles);
+  writer.write_fetch("fetch", Role::row, Role::column, flat.result(), true);
+  writer.write_store(Role::row, Role::column);
+  return std::move(writer).finish({"map_skewed"},
+                                  ceil_div(lines, usual_threads / lanes_across) * column_tiles);
+}
+
 struct MapTile {
   int64_t lanes_down = 1;
   int height = 1;
@@ -81,7 +113,9 @@ MapTile choose_tile(const Step& step, bool is_transposing) {
   }
   const int64_t row_runs = ceil_div(step.count(Role::row), tile.height);
   const int64_t column_runs = ceil_div(step.count(Role::column), tile.width);
-  const int64_t lanes_across = power_of_two_for(column_runs, 1, 16);
+  // With vectors, two sectors of each output row are enough, and leave longer runs of the input.
+  const bool is_wide = tile.width * itemsize(step.output.dtype) >= 16;
+  const int64_t lanes_across = power_of_two_for(column_runs, 1, is_wide ? 4 : 16);
   tile.lanes_down = power_of_two_for(row_runs, 1, usual_threads / lanes_across);
   // Locating a row of many axes is slow, so more chunks share it.
   const int most_chunks =
@@ -93,8 +127,12 @@ MapTile choose_tile(const Step& step, bool is_transposing) {
 }  // namespace
 
 Launch launch_map(Step step, const Geometry& geometry) {
+  step.roles.assign(step.roles.size(), Role::column);
+  const Step flat = step;
   const bool is_transposing = assign_transposition(step);
-  if (!is_transposing) step.roles.assign(step.roles.size(), Role::column);
+  if (is_transposing && !writes_vectors(step, Role::column) && itemsize(step.output.dtype) <= 4) {
+    if (const auto length = line_length(flat)) return launch_skewed(flat, geometry, *length);
+  }
   const MapTile tile = choose_tile(step, is_transposing);
   const int64_t row_tiles = ceil_div(step.count(Role::row), tile.lanes_down * tile.height);
   const int64_t column_tiles =

@@ -8,19 +8,28 @@ namespace {
 /// Each level of the tree in workgroup memory joins this many neighbours.
 constexpr int64_t radix = 8;
 
+/// With four columns each, these read a whole sector of a row.
+constexpr int64_t least_teams_across = 2;
+
 /// In a small step, one thread walks a row of up to this length.
 constexpr int64_t longest_short_row = 32;
 
 /// The subtotals that each thread leaves in workgroup memory.
 int64_t runs_of(const RowTile& tile) { return tile.is_along ? tile.chunks : tile.width; }
 
-/// With all levels of the tree.
+/// Whether one team has the workgroup, so that each of its chunks is a dense piece of the row.
+bool stages_by_chunk(const RowTile& tile) { return tile.lanes == tile.threads; }
+
+/// For all levels of the tree, and then for any staged results.
 int64_t shared_totals(const RowTile& tile) {
-  return tile.threads * runs_of(tile) * radix / (radix - 1);
+  const int64_t staged = tile.width * (stages_by_chunk(tile) ? 1 : tile.chunks);
+  return std::max(tile.threads * runs_of(tile) * radix / (radix - 1),
+                  tile.is_staged ? tile.threads * staged : 0);
 }
 
-int64_t shared_bytes(const RowTile& tile, int total_bytes) {
-  return shared_totals(tile) * 33 / 32 * total_bytes;
+bool fits(const RowTile& tile, int total_bytes, const Geometry& geometry) {
+  return tile.threads <= geometry.threads &&
+         shared_totals(tile) * 33 / 32 * total_bytes <= geometry.shared_bytes;
 }
 
 /// Whether writing its expression out for many elements would make it slow to compile.
@@ -59,31 +68,41 @@ Launch launch_short_rows(Step step, const Geometry& geometry) {
 }
 
 RowTile tile_along(const Step& step, int64_t length, const Geometry& geometry) {
-  RowTile tile;
-  // Rows that cannot be written as vectors are better written by neighbouring threads.
-  if (step.varies(step.output, Role::inner) && !writes_vectors(step, Role::inner) &&
-      length <= usual_threads * radix) {
-    tile.width = 1;
+  RowTile tile{.is_staged = needs_staging(step)};
+  int64_t runs = power_of_two_for(ceil_div(length, tile.width), 1, INT32_MAX);
+  // The last part of a row costs as much as the others, so a row of few parts gets shorter ones.
+  if (const int64_t most = usual_threads * radix; !step.is_resident() && runs > most) {
+    runs = runs <= 4 * most && step.count(Role::batch) >= 4 ? most / 4 : most;
   }
-  const int64_t runs = power_of_two_for(ceil_div(length, tile.width), 1, INT32_MAX);
-  tile.chunks = runs >= 64 ? radix : std::clamp<int64_t>(runs / 4, 1, 4);
-  if (step.is_resident()) {
-    tile.threads = std::max(runs / tile.chunks, usual_threads);
-  } else if (is_costly(step)) {
-    tile.chunks = std::min<int64_t>(tile.chunks, 2);
+  tile.chunks =
+      runs >= 64 ? (tile.is_staged && runs <= 512 ? 2 : radix)
+                 : std::clamp<int64_t>(tile.is_staged ? runs : runs / 4, 1, tile.is_staged ? 2 : 4);
+  if (!step.is_resident() && is_costly(step)) tile.chunks = std::min<int64_t>(tile.chunks, 2);
+  for (;; tile.chunks /= 2) {
+    tile.threads = step.is_resident() ? std::max(runs / tile.chunks, usual_threads) : usual_threads;
+    tile.lanes = std::min(runs / tile.chunks, tile.threads);
+    if (fits(tile, total_bytes(step), geometry) || tile.chunks == 1) return tile;
   }
-  while (shared_bytes(tile, total_bytes(step)) > geometry.shared_bytes) tile.chunks /= 2;
-  tile.lanes = std::min(runs / tile.chunks, tile.threads);
-  return tile;
+}
+
+/// More threads would leave each too few registers.
+int64_t most_threads_across(const Geometry& geometry) {
+  const RowTile larger{.is_along = false, .threads = 2 * usual_threads};
+  return fits(larger, 4, geometry) ? larger.threads : usual_threads;
 }
 
 /// A tile that holds whole rows, or whole parts of them. One along the rows always does.
 RowTile choose_tile(const Step& step, const Geometry& geometry) {
   const int64_t length = step.part_length > 0 ? step.part_length : step.count(Role::inner);
   if (is_small(step, geometry)) return small_tile(length);
-  const RowTile across = tile_across(step, length);
-  const bool goes_across = !reduces_along_rows(step) && across.span() >= length;
-  return goes_across ? across : tile_along(step, length, geometry);
+  if (!reduces_along_rows(step)) {
+    const int64_t threads = step.is_resident() ? most_threads_across(geometry) : usual_threads;
+    for (int64_t teams = 16; teams >= least_teams_across; teams /= 2) {
+      const RowTile across = tile_across(step, length, threads, teams);
+      if (across.span() >= length) return across;
+    }
+  }
+  return tile_along(step, length, geometry);
 }
 
 /// The tree of neighbours over `count` of `terms`, from `first`.
@@ -106,11 +125,12 @@ int64_t reduction_span(const Step& step, const Geometry& geometry) {
 int64_t longest_resident_row(const Geometry& geometry) {
   RowTile tile{.chunks = radix};
   const auto doubled = [&] { return RowTile{.threads = tile.threads * 2, .chunks = radix}; };
-  while (doubled().threads <= geometry.threads &&
-         shared_bytes(doubled(), 4) <= geometry.shared_bytes) {
-    tile = doubled();
-  }
+  while (fits(doubled(), 4, geometry)) tile = doubled();
   return tile.threads * tile.chunks * tile.width;
+}
+
+int64_t longest_resident_column(const Geometry& geometry) {
+  return most_threads_across(geometry) / least_teams_across * radix;
 }
 
 Launch launch_reduction(const Step& step, const Geometry& geometry) {
@@ -127,9 +147,17 @@ Launch launch_reduction(const Step& step, const Geometry& geometry) {
 
   const int64_t run_length = tile.is_along ? tile.width : tile.chunks;
 
-  KernelWriter writer = start_row_kernel(step, geometry, tile);
+  // Chunks past the end of the row are not read.
+  RowTile filled = tile;
+  const bool has_one_part = tile.is_along && step.part_length == 0;
+  if (has_one_part) filled.chunks = ceil_div(step.count(Role::inner), tile.lanes * tile.width);
+
+  KernelWriter writer = start_row_kernel(step, geometry, filled);
   writer.flag("stores_rows", stores_rows);
-  writer.count("stored_chunks", stores_rows ? tile.chunks : 1);
+  writer.flag("is_staged", tile.is_staged);
+  writer.flag("stages_by_chunk", stages_by_chunk(tile));
+  writer.count("inside_chunks", has_one_part ? filled.chunks - 1 : 0);
+  writer.count("stored_chunks", stores_rows ? filled.chunks : 1);
   writer.count("runs", runs_of(tile));
   writer.count("run_length", run_length);
   writer.count("shared_totals", shared_totals(tile));
@@ -146,7 +174,7 @@ Launch launch_reduction(const Step& step, const Geometry& geometry) {
                        name, stage, count, tree(stage, 0, count)));
     }
   }
-  return std::move(writer).finish({"reduce"}, row_tiles * step.parts());
+  return std::move(writer).finish({"reduce", tile.store_file()}, row_tiles * step.parts());
 }
 
 }  // namespace wgt::kernels

@@ -1,3 +1,4 @@
+#include "kernels/description.hpp"
 #include "kernels/families.hpp"
 
 namespace wgt::kernels {
@@ -6,8 +7,11 @@ namespace {
 /// So that a user's kernel gives the same bits in every run, whatever it leaves out.
 Launch clear(const Binding& output, const Geometry& geometry) {
   const std::array grid = geometry.grid_for(ceil_div(output.bytes / 4, usual_threads));
-  return {
-      .shader = {.family = {"clear"}}, .bindings = {output}, .parameters = {grid[0]}, .grid = grid};
+  return {.shader = {.family = {"clear"}},
+          .bindings = {output},
+          .parameters = {grid[0]},
+          .grid = grid,
+          .work = {.kernel = "clear", .shape = output.bytes / 4, .bytes = output.bytes}};
 }
 
 }  // namespace
@@ -18,7 +22,8 @@ std::vector<Launch> launch_routine(const Step& step, const Geometry& geometry) {
                            .generated = routine.source,
                            .outputs = static_cast<int>(step.places.size()),
                            .inputs = static_cast<int>(step.inputs.size())},
-                .grid = geometry.grid_for(routine.workgroups)};
+                .grid = geometry.grid_for(routine.workgroups),
+                .work = describe(step, routine.family.empty() ? "user" : routine.family.back())};
   launch.parameters = {launch.grid[0], static_cast<uint32_t>(routine.workgroups)};
   launch.parameters.insert(launch.parameters.end(), routine.parameters.begin(),
                            routine.parameters.end());

@@ -29,7 +29,7 @@ Carrier carrier_of(const Value& total) {
   if (total.op == Op::minimum || total.op == Op::maximum) {
     const std::string_view name = primitive(total.op).name;
     carrier = {"i32", text("{}_key({})", name, flushed), formula(total.op, int32, int32, false),
-               "from_key(a)"};
+               text("from_{}_key(a)", name)};
   } else if (total.exact && total.op == Op::multiply) {
     carrier.combine = formula(total.op, total.dtype, total.dtype, true);
   } else if (total.exact) {
@@ -63,6 +63,15 @@ std::string stage_functions(const Step& step, int stage, const Value& total) {
   return code;
 }
 
+std::string staged_stores(Dtype dtype) {
+  const int item = itemsize(dtype);
+  return text(
+      "fn store_element(address: u32, bits: u32) {\n  {};\n}\n\n"
+      "fn store_word(address: u32, bits: u32) {\n  {};\n}\n\n",
+      item < 4 ? text("store_part_of_word(address, {}u, bits)", item) : "output[address] = bits",
+      item < 4 ? "atomicStore(&output[address], bits)" : "output[address] = bits");
+}
+
 }  // namespace
 
 int total_bytes(const Step& step) {
@@ -78,17 +87,26 @@ bool reduces_along_rows(const Step& step) {
   return across == 0 || (strides[inner.back()] != 0 && std::abs(strides[inner.back()]) <= across);
 }
 
-RowTile tile_across(const Step& step, int64_t length) {
+RowTile tile_across(const Step& step, int64_t length, int64_t threads, int64_t teams) {
   RowTile tile{.is_along = false, .width = total_bytes(step) > 8 ? 1 : vector_width};
-  const int64_t teams = power_of_two_for(ceil_div(step.count(Role::batch), tile.width), 1, 16);
+  teams = power_of_two_for(ceil_div(step.count(Role::batch), tile.width), 1, teams);
   tile.chunks = power_of_two_for(length, 1, 8);
-  tile.lanes = power_of_two_for(ceil_div(length, tile.chunks), 1, usual_threads / teams);
+  tile.lanes = power_of_two_for(ceil_div(length, tile.chunks), 1, threads / teams);
+  tile.threads = std::max(tile.lanes * teams, usual_threads);
   return tile;
+}
+
+bool needs_staging(const Step& step) {
+  const Dims order = joined(step.axes(Role::batch), step.axes(Role::inner));
+  return step.varies(step.output, Role::inner) && !writes_vectors(step, Role::inner) &&
+         total_bytes(step) == 4 && itemsize(step.output.dtype) <= 4 &&
+         is_row_major(select_axes({step.shape, step.output.strides}, order));
 }
 
 KernelWriter start_row_kernel(const Step& step, const Geometry& geometry, const RowTile& tile) {
   KernelWriter writer(step, geometry,
-                      {{Role::batch, tile.batch_width()}, {Role::inner, tile.inner_width()}});
+                      {{Role::batch, tile.batch_width()}, {Role::inner, tile.inner_width()}},
+                      {{Role::batch, std::min<int64_t>(tile.threads / tile.lanes, 32)}});
   writer.flag("is_along", tile.is_along);
   writer.count("threads", tile.threads);
   writer.count("lanes", tile.lanes);
@@ -102,6 +120,8 @@ KernelWriter start_row_kernel(const Step& step, const Geometry& geometry, const 
   }
   writer.write_fetch("fetch", Role::batch, Role::inner, step.result(), true);
   writer.write_store(Role::batch, Role::inner);
+  writer.count("per_word", std::max(4 / itemsize(step.output.dtype), 1));
+  writer.code(tile.is_staged ? staged_stores(step.output.dtype) : "");
   return writer;
 }
 

@@ -1,6 +1,7 @@
 #include "kernels/shader.hpp"
 
 #include <span>
+#include <utility>
 
 #include "core/text.hpp"
 #include "kernels/library.hpp"
@@ -75,8 +76,14 @@ std::string wgsl_of(const Shader& shader) {
   source += "\n" + shader.generated;
   for (const std::string_view file : shader.family) source += text("{}\n", embedded_wgsl(file));
   link_library(source);
-  const Lines lines = lines_of(source);
+  Lines lines = lines_of(source);
+  // Directives must come before all declarations.
   std::string unrolled;
+  for (std::string& line : lines) {
+    if (line.starts_with("enable ") || line.starts_with("diagnostic(")) {
+      unrolled += std::exchange(line, {});
+    }
+  }
   unroll(lines, counts_in(lines), unrolled);
   return unrolled;
 }

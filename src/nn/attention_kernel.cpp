@@ -15,32 +15,121 @@ constexpr int64_t max_features = 256;
 /// Up to this many queries in all, each gets a workgroup of its own.
 constexpr int64_t few_rows = 1024;
 
-/// Tiles hold a query and its sums in registers, and need this many queries to fill a GPU.
-constexpr int64_t max_tiled_features = 64;
+/// Tiles hold their queries and sums in registers, and need this many queries to fill a GPU.
+constexpr int64_t max_tiled_features = 128;
 constexpr int64_t many_rows = 1 << 14;
 
-/// With their values, these fill the 16 KiB of workgroup memory that every GPU has.
-constexpr int64_t tile_keys = 32;
+using Counts = std::initializer_list<std::pair<std::string_view, int64_t>>;
 
-/// The kernel that suits these sizes, with its own constants.
-std::optional<graph::Routine> choose_kernel(int64_t heads, int64_t queries, int64_t features) {
-  const int64_t rows = heads * queries;
-  if (features <= max_features && (queries == 1 || rows <= few_rows)) {
-    return graph::Routine{.family = {"attention", "attention_rows"}, .workgroups = rows};
-  }
-  if (features > max_tiled_features || queries < 32 || rows < many_rows) return std::nullopt;
-  const int64_t threads = queries > 96 ? 128 : queries > 32 ? 64 : 32;
-  return graph::Routine{
-      .source = text("const threads = {}u;\nconst tile_keys = {}u;\n", threads, tile_keys),
-      .family = {"attention", "attention_tiles"},
-      .workgroups = heads * ceil_div(queries, threads)};
+std::string constants(Counts counts) {
+  std::string code;
+  for (const auto& [name, count] : counts) code += text("const {} = {}u;\n", name, count);
+  return code;
 }
 
-/// As the kernels read it: in vectors of four features.
+struct Sizes {
+  int64_t heads;
+  int64_t queries;
+  int64_t key_features;
+  int64_t value_features;
+
+  int64_t features() const { return std::max(key_features, value_features); }
+};
+
+/// With the most teams that the device has room for.
+std::optional<graph::Routine> in_matrices(const Sizes& sizes, const DeviceInfo& info) {
+  const MatrixShape& matrix = info.matrix;
+  if (matrix.rows == 0 || sizes.features() > max_tiled_features ||
+      (sizes.key_features | sizes.value_features) % 16 != 0) {
+    return std::nullopt;
+  }
+  // Each row needs a thread. Registers hold the sums of two matrices' rows only if those are short.
+  const int64_t down =
+      std::min<int64_t>(matrix.subgroup_size / matrix.rows, sizes.features() <= 64 ? 2 : 1);
+  // More would take more workgroup memory, so that fewer tiles share a core.
+  constexpr int64_t tile_keys = 16;
+  for (int64_t teams = 4; down > 0 && teams > 0; teams /= 2) {
+    const int64_t rows = teams * down * matrix.rows;
+    const int64_t threads = teams * matrix.subgroup_size;
+    const int64_t bytes = 2 * tile_keys * (sizes.key_features + sizes.value_features + 16) +
+                          rows * (6 * tile_keys + 32) + 16;
+    if (bytes > info.limits.max_workgroup_bytes || threads > info.limits.max_workgroup_threads) {
+      continue;
+    }
+    return graph::Routine{
+        .source =
+            constants({{"matrix_0", matrix.rows},
+                       {"matrix_1", matrix.columns},
+                       {"matrix_depth", matrix.inner},
+                       {"threads", threads},
+                       {"teams", teams},
+                       {"matrices_down", down},
+                       {"tile_keys", tile_keys},
+                       {"tile_octets", tile_keys / 8},
+                       {"key_steps", tile_keys / matrix.inner},
+                       {"score_matrices", tile_keys / matrix.columns},
+                       {"feature_steps", sizes.key_features / matrix.inner},
+                       {"value_matrices", sizes.value_features / matrix.columns},
+                       {"key_loads", ceil_div(tile_keys * sizes.key_features / 8, threads)},
+                       {"value_loads", ceil_div(tile_keys * sizes.value_features / 8, threads)}}) +
+            "alias Stored = vec4u;\n",
+        .family = {"attention", "matrices", "attention_matrices"},
+        .workgroups = sizes.heads * ceil_div(sizes.queries, rows)};
+  }
+  return std::nullopt;
+}
+
+std::string decoding_of(Dtype dtype) {
+  return text("alias Stored = {};\n\nfn decode(x: Stored) -> vec4f {\n  return {}(x);\n}\n",
+              dtype == float32 ? "vec4f" : "vec2u",
+              dtype == float32 ? "" : text("from_{}s", dtype));
+}
+
+graph::Routine in_tiles(const Sizes& sizes, Dtype dtype, const Limits& limits) {
+  const int64_t lanes = sizes.features() > 64 ? 4 : sizes.features() > 32 ? 2 : 1;
+  const int64_t key_share = ceil_div(sizes.key_features, 4 * lanes);
+  const int64_t value_share = ceil_div(sizes.value_features, 4 * lanes);
+  int64_t threads = 128;
+  while (threads > 32 && threads / lanes >= sizes.queries) threads /= 2;
+  int64_t tile_keys = 32;
+  while (16 * (tile_keys * (key_share + value_share) * lanes + 4 * threads) >
+         limits.max_workgroup_bytes) {
+    tile_keys /= 2;
+  }
+  return {.source = constants({{"threads", threads},
+                               {"lanes", lanes},
+                               {"key_share", key_share},
+                               {"value_share", value_share},
+                               {"tile_keys", tile_keys}}) +
+                    decoding_of(dtype),
+          .family = {"attention", "attention_tiles"},
+          .workgroups = sizes.heads * ceil_div(sizes.queries, 2 * threads / lanes)};
+}
+
+/// The kernel that suits these sizes, with its own constants.
+std::optional<graph::Routine> choose_kernel(const Sizes& sizes, Dtype dtype,
+                                            const DeviceInfo& info) {
+  const int64_t queries = sizes.queries;
+  const int64_t rows = sizes.heads * queries;
+  if (sizes.features() <= max_features && (queries == 1 || rows <= few_rows)) {
+    return graph::Routine{.source = decoding_of(dtype),
+                          .family = {"attention", "attention_rows"},
+                          .workgroups = rows};
+  }
+  if (dtype == float16) {
+    if (auto routine = in_matrices(sizes, info)) return routine;
+  }
+  if (sizes.features() > max_tiled_features || queries < 32 || rows < many_rows)
+    return std::nullopt;
+  return in_tiles(sizes, dtype, info.limits);
+}
+
+/// As the kernels read it: in vectors of four features, or of eight if it has them.
 Array in_vectors(const Array& x) {
-  bool is_aligned = x.strides().back() == 1 && x.layout().offset % 4 == 0;
+  const int64_t width = x.dtype() == float16 && x.shape().back() % 8 == 0 ? 8 : 4;
+  bool is_aligned = x.strides().back() == 1 && x.layout().offset % width == 0;
   for (int axis = 0; axis < x.ndim() - 1; ++axis) {
-    is_aligned &= x.shape()[axis] == 1 || x.strides()[axis] % 4 == 0;
+    is_aligned &= x.shape()[axis] == 1 || x.strides()[axis] % width == 0;
   }
   return is_aligned ? x : copy(x);
 }
@@ -53,16 +142,6 @@ void append_layout(std::vector<uint32_t>& parameters, const Layout& layout) {
   parameters.insert(parameters.end(), {static_cast<uint32_t>(layout.offset), 0, 0});
 }
 
-std::string_view decoding_of(Dtype dtype) {
-  if (dtype == float32) {
-    return "alias Stored = vec4f;\n\nfn decode(x: Stored) -> vec4f {\n  return x;\n}\n";
-  }
-  return dtype == float16 ? "alias Stored = vec2u;\n\nfn decode(x: Stored) -> vec4f {\n  return "
-                            "from_float16s(x);\n}\n"
-                          : "alias Stored = vec2u;\n\nfn decode(x: Stored) -> vec4f {\n  return "
-                            "from_bfloat16s(x);\n}\n";
-}
-
 }  // namespace
 
 MaybeArray attend_in_kernel(const Attention& a) {
@@ -71,8 +150,8 @@ MaybeArray attend_in_kernel(const Attention& a) {
   const int64_t value_features = a.value.shape().back();
   const Shape& shape = a.query.shape();
   const int64_t rows = element_count(slice_of(shape, 0, 4));
-  std::optional routine =
-      choose_kernel(rows / a.queries(), a.queries(), std::max(features, value_features));
+  std::optional routine = choose_kernel({rows / a.queries(), a.queries(), features, value_features},
+                                        a.query.dtype(), device.info());
   if (!routine || device.info().type == DeviceType::host || is_exact() ||
       a.query.dtype() == float64 || features == 0 || (features | value_features) % 4 != 0) {
     return std::nullopt;
@@ -92,9 +171,9 @@ MaybeArray attend_in_kernel(const Attention& a) {
 
   routine->source += text(
       "const key_quads = {}u;\nconst value_quads = {}u;\nconst has_bias = "
-      "{};\nconst has_length = {};\nconst is_causal = {};\n\n{}\n",
+      "{};\nconst has_length = {};\nconst is_causal = {};\n\n",
       features / 4, value_features / 4, a.bias ? "true" : "false", a.key_length ? "true" : "false",
-      a.is_causal ? "true" : "false", decoding_of(a.query.dtype()));
+      a.is_causal ? "true" : "false");
   for (const int64_t size : {shape[1], shape[2], a.queries(), a.keys()}) {
     routine->parameters.push_back(static_cast<uint32_t>(size));
   }

@@ -57,7 +57,16 @@ Dims per_axis(std::string_view operation, std::string_view name, const Dims& giv
 
 Array windows_of(std::string_view operation, const Array& x, const Window& window,
                  const Scalar& fill) {
-  const Array source = padded(x, window, fill);
+  // With margins of whole vectors, rows that are whole vectors are copied as such.
+  Window wider = window;
+  if (x.shape().back() % 4 == 0) {
+    for (int64_t* margin : {&wider.before.back(), &wider.after.back()})
+      *margin = round_up(*margin, 4);
+  }
+  const int64_t start = wider.before.back() - window.before.back();
+  const int64_t length = window.before.back() + x.shape().back() + window.after.back();
+  const Array source =
+      ops::slice_along(padded(x, wider, fill), x.ndim() - 1, {start, start + length});
   const int leading = x.ndim() - window.size.size();
   Layout layout = source.layout();
   for (int i = 0; i < window.size.size(); ++i) {

@@ -50,6 +50,30 @@ Array slice_addresses(std::string_view operation, const Array& x, const Array& s
          as(first, dtype) * convert(x.strides()[axis], dtype);
 }
 
+/// Each item along the first axis, with the earlier ones of its run of equal keys added. Groups of
+/// four are totalled, and start from the same totals of their last items.
+// NOLINTNEXTLINE(misc-no-recursion): each level is a quarter as long.
+Array totals_of_runs(const Array& keys, const Array& items) {
+  constexpr int64_t group = 4;
+  const Array positions = arange(keys.size(), address_dtype(keys), keys.device());
+  Array totals = items;
+  const auto add_earlier = [&](const Array& exists, const Array& place, const Array& addend) {
+    const Array is_same_run = exists && pick(keys, place) == keys;
+    totals = where(followed_by(is_same_run, items.ndim() - 1), addend + totals, totals);
+  };
+  for (int64_t distance = 1; distance < std::min(group, keys.size()); ++distance) {
+    const Array place = maximum(positions, distance) - distance;
+    add_earlier((positions & (group - 1)) >= distance, place, pick(items, place));
+  }
+  if (keys.size() <= group) return totals;
+  const Slice ends{group - 1, {}, group};
+  const Array carried = totals_of_runs(keys[ends], totals[ends]);
+  const Array earlier_group = maximum(positions >> 2, 1) - 1;
+  add_earlier(positions >= group, earlier_group * group + (group - 1),
+              pick(carried, earlier_group));
+  return totals;
+}
+
 /// A write as a list of blocks, in which those with equal offsets are neighbours, in order.
 struct BlockList {
   BlockList(std::string_view operation, const Selection& selection, const Operand& value)
@@ -65,26 +89,13 @@ struct BlockList {
     values = pick(values, order);
   }
 
-  /// Whether the block this many places on has the same offset. It broadcasts to the values.
-  Array equals_neighbour(int64_t distance) const {
-    const Array other = arange(offsets.size(), int64, offsets.device()) + distance;
-    const Array exists = other >= 0 && other < offsets.size();
-    return followed_by(exists && pick(offsets, where(exists, other, 0)) == offsets,
-                       values.ndim() - 1);
-  }
-
-  /// Whether each block ends its run of equal offsets.
+  /// Whether each block ends its run of equal offsets. It broadcasts to the values.
   Array is_last() const {
-    return may_repeat ? !equals_neighbour(1) : full({}, true, bool_, offsets.device());
-  }
-
-  /// Leaves the total of each run of equal offsets in its last block.
-  void total_runs() {
-    const Array positions = arange(offsets.size(), int64, offsets.device());
-    for (int64_t distance = 1; distance < offsets.size(); distance *= 2) {
-      const Array earlier = pick(values, maximum(positions - distance, 0));
-      values = where(equals_neighbour(-distance), earlier + values, values);
-    }
+    if (!may_repeat) return full({}, true, bool_, offsets.device());
+    const Array next = arange(1, offsets.size() + 1, 1, int64, offsets.device());
+    const Array is_end = next == offsets.size();
+    return followed_by(is_end || pick(offsets, where(is_end, 0, next)) != offsets,
+                       values.ndim() - 1);
   }
 
   Array offsets;
@@ -128,11 +139,14 @@ void scatter_add(const Array& x, const std::vector<Selector>& selectors, const O
   const Selection selection = select("scatter_add", x, selectors);
   BlockList blocks("scatter_add", selection, value);
   blocks.values = as(blocks.values, graph::accumulator_of(x.dtype(), is_exact()));
-  if (selection.may_repeat) blocks.total_runs();
-  const Array targets = addresses_at(selection.block, blocks.offsets, 0);
-  const Array sums = as(load_at(x, targets) + blocks.values, x.dtype());
+  if (selection.may_repeat && blocks.values.size() > 0) {
+    blocks.values = totals_of_runs(as(blocks.offsets, address_dtype(x)), blocks.values);
+  }
+  // Each use has its own, so that they are fused and not stored.
+  const auto targets = [&] { return addresses_at(selection.block, blocks.offsets, 0); };
+  const Array sums = as(load_at(x, targets()) + blocks.values, x.dtype());
   eval(sums);
-  store_at(x, targets, blocks.is_last(), sums);
+  store_at(x, targets(), blocks.is_last(), sums);
 }
 
 Array take(const Array& x, const Array& indices, std::optional<int64_t> axis) {

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "device/tape.hpp"
+#include "wgtensor/device.hpp"
 #include "wgtensor/elementwise.hpp"
 #include "wgtensor/manipulation.hpp"
 
@@ -37,7 +39,17 @@ std::vector<Window> windows_behind(const Array& x) {
   return windows;
 }
 
-/// Scans the middle axis, which a workgroup can hold, and starts each row from `start`.
+/// The longest row with this stride that is sure to be written through one binding.
+int64_t longest_through_window(const Array& x, int64_t stride) {
+  const int64_t bytes = std::min<int64_t>(x.device().info().limits.max_binding_bytes, INT32_MAX);
+  return x.nbytes() <= bytes / 4 * 3 ? INT64_MAX : bytes / 4 / (stride * itemsize(x.dtype()));
+}
+
+/// The shortest blocks of a scan: of a row that is nearly dense, and of any other.
+constexpr int64_t least_dense_block = 4096;
+constexpr int64_t least_strided_block = 256;
+
+/// Scans the middle axis, with a workgroup for a few rows, and starts each row from `start`.
 Array scan_rows(Op op, const Array& rows, const Array& start) {
   graph::NodePtr node = make_node(NodeKind::scan, rows.dtype(), rows.shape(), op);
   node->inputs = {device::edge_of(rows), device::edge_of(broadcast_to(start, rows.shape()))};
@@ -53,14 +65,29 @@ Array scan_middle(Op op, const Array& x) {
   const auto identities = [&](int64_t count) {
     return constant({outer, count, inner}, identity_of(op, x.dtype()), x.dtype(), x.device());
   };
-  const int64_t block = inner < 8 ? graph::longest_scan : graph::longest_strided_scan;
-  if (length <= block) return scan_rows(op, x, identities(1));
+  // A block is as long as still leaves a GPU enough workgroups, and so few totals to scan.
+  const bool is_dense = inner < 8;
+  const int64_t least = is_dense ? least_dense_block : least_strided_block;
+  const int64_t longest = std::clamp<int64_t>(longest_through_window(x, inner), least, 1 << 17);
+  const int64_t enough_rows = is_dense ? 512 : 8192;
+  const int64_t rows = outer * inner;
+  if (length <= (rows >= enough_rows ? longest : least)) return scan_rows(op, x, identities(1));
 
+  const int64_t block =
+      std::clamp(length / ceil_div(8 * enough_rows, rows), least, longest) / least * least;
   const int64_t count = ceil_div(length, block);
-  const Array padded = length % block == 0 ? x : concat({x, identities(count * block - length)}, 1);
+  const auto in_blocks = [&](const Array& terms, int64_t blocks) {
+    return reshape(slice_along(terms, 1, {0, blocks * block}), {outer, blocks, block, inner});
+  };
+  const Array totals = reduce(op, in_blocks(x, count - 1), {0, 1, 3}, 2);
+  const Array starts = concat({identities(1), scan_middle(op, totals)}, 1);
+  // What follows the end affects nothing. A gather is fused, but its gradient would sort.
+  const Array padded =
+      length % block == 0 ? x
+      : device::Tape::is_recording()
+          ? concat({x, identities(count * block - length)}, 1)
+          : pick(x, minimum(iota(count * block, address_dtype(x), x.device()), length - 1), 1);
   const Array blocks = reshape(padded, {outer * count, block, inner});
-  const Array totals = reshape(reduce(op, blocks, {0, 2}, 1), {outer, count, inner});
-  const Array starts = concat({identities(1), scan_middle(op, totals[{Slice{}, Slice{0, -1}}])}, 1);
   const Array scanned = scan_rows(op, blocks, reshape(starts, {outer * count, 1, inner}));
   return reshape(scanned, padded.shape())[{Slice{}, Slice{0, length}}];
 }
@@ -132,8 +159,9 @@ Array scan(Op op, const Array& x, int axis) {
     const int64_t outer = element_count(slice_of(shape, 0, middle));
     return reshape(scan_middle(op, reshape(terms, {outer, shape[middle], -1})), shape);
   };
-  // Only a dense row is sure to be written through one window.
-  if (2 * x.nbytes() <= x.device().info().limits.max_binding_bytes) return along(x, axis);
+  const int64_t stride = element_count(slice_of(x.shape(), axis + 1, x.ndim()));
+  if (longest_through_window(x, stride) >= (stride < 8 ? least_dense_block : least_strided_block))
+    return along(x, axis);
   return moveaxis(along(moveaxis(x, axis, -1), x.ndim() - 1), -1, axis);
 }
 

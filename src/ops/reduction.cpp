@@ -102,6 +102,12 @@ Array accumulate(std::string_view operation, Op op, const Array& x, const Axes& 
                  std::optional<Dtype> given) {
   const Reduction reduction(operation, x, axes, keepdims);
   const Dtype dtype = given.value_or(dtype_of_sum(x.dtype()));
+  // A GPU adds 64-bit integers in two words, which a short sum of narrow ones does not need.
+  const int bits = 8 * itemsize(x.dtype());
+  if (op == Op::add && is_integer(kind_of(dtype)) && kind_of(x.dtype()) < Kind::floating &&
+      bits < 32 && reduction.length() < int64_t{1} << (31 - bits)) {
+    return reduction.finish(reduction.total(op, as(reduction.terms(), int32)), dtype);
+  }
   return reduction.finish(reduction.total(op, widen(as(reduction.terms(), dtype), dtype)), dtype);
 }
 

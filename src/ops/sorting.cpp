@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/text.hpp"
+#include "device/tape.hpp"
 #include "ops/movement.hpp"
 #include "ops/promotion.hpp"
 #include "wgtensor/wgtensor.hpp"
@@ -40,14 +41,17 @@ std::vector<Array> key_words(const Array& x) {
   return words;
 }
 
+/// For a matrix that is a whole new node.
+Array sorted_rows(const Array& items) {
+  graph::NodePtr node = make_node(graph::NodeKind::sort, items.dtype(), items.shape());
+  node->inputs = {device::edge_of(items)};
+  return record(items.device(), std::move(node));
+}
+
 /// The stable order of each row of a matrix of words.
 Array order_of_rows(const Array& words) {
-  // With its position in the low word, each key is distinct.
-  const Array keys =
-      apply_as_is(Op::join_words, uint64, {words, iota(words.shape()[1], uint32, words.device())});
-  graph::NodePtr node = make_node(graph::NodeKind::sort, uint64, keys.shape());
-  node->inputs = {device::edge_of(keys)};
-  return astype(record(words.device(), std::move(node)), uint32);
+  const Array positions = iota(words.shape()[1], uint32, words.device());
+  return astype(sorted_rows(apply_as_is(Op::join_words, uint64, {words, positions})), uint32);
 }
 
 Array order_along(std::string_view operation, const Array& x, int axis, bool descending) {
@@ -98,7 +102,18 @@ Array search(const Array& sorted, const Array& values, Side side) {
 
 Array sort(const Array& x, int64_t axis, bool descending) {
   const int position = normalize_axis("sort", axis, x.ndim());
-  return pick_along(x, order_along("sort", x, position, descending), position);
+  const int64_t length = x.shape()[position];
+  if (itemsize(x.dtype()) > 4 || x.size() == 0 || length == 1 || !std::in_range<int32_t>(length) ||
+      device::Tape::is_recording()) {
+    return pick_along(x, order_along("sort", x, position, descending), position);
+  }
+  // Words are sorted with no positions. Reversed before and after, equal ones keep their order.
+  const auto turned = [&](const Array& rows) { return descending ? flip(rows, -1) : rows; };
+  const Array moved = turned(moveaxis(x, position, -1));
+  const Dtype word = is_floating(x.dtype()) ? float32 : x.dtype() == uint32 ? uint32 : int32;
+  const Array sorted = sorted_rows(apply_as_is(Op::cast, word, {reshape(moved, {-1, length})}));
+  const Array result = moveaxis(turned(reshape(sorted, moved.shape())), -1, position);
+  return is_row_major(result.layout()) ? as(result, x.dtype()) : copy(as(result, x.dtype()));
 }
 
 Array argsort(const Array& x, int64_t axis, bool descending) {

@@ -117,6 +117,8 @@ class StepBuilder {
         is_floating(node.dtype) || is_wide ? graph::accumulator_of(node.dtype, node.exact) : uint32;
     for (int& factor : factors) factor = step_.append_cast(factor, dtype, false);
 
+    step_.has_half_factors = node.dtype == float16 && !node.exact;
+
     Value total{ValueKind::product, dtype, Op::add, node.exact, 0, factors};
     if ((is_wide && dtype != float64) || !assign_tile_roles(node.exact)) {
       total.kind = ValueKind::reduce;

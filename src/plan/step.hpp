@@ -73,6 +73,7 @@ struct Step {
   std::vector<Layout> places;
 
   bool is_small_product = false;  ///< Too small to repay the compiling of tiles
+  bool has_half_factors = false;  ///< Of float16, outside exact mode: matrix hardware may take them
   bool is_general = false;        ///< See `generalise`
 
   Dims axes(Role role) const;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "webgpu/dawn.hpp"
 #include "webgpu/native_port.hpp"
 
 namespace wgt::webgpu {
@@ -19,7 +20,8 @@ std::vector<WGPUAdapter> find_handles() {
     return handles;
   }
   // The standard has no list; it offers the best adapter.
-  const WGPURequestAdapterOptions options{.powerPreference = WGPUPowerPreference_HighPerformance};
+  const WGPURequestAdapterOptions options{.nextInChain = api().is_dawn ? dawn::toggles() : nullptr,
+                                          .powerPreference = WGPUPowerPreference_HighPerformance};
   const auto receive = [](WGPURequestAdapterStatus, WGPUAdapter adapter, WGPUStringView, void* list,
                           void*) {
     static_cast<std::vector<WGPUAdapter>*>(list)->push_back(adapter);
@@ -56,22 +58,26 @@ WGPULimits limits_of(WGPUAdapter adapter) {
   return limits;
 }
 
-std::vector<std::string> features_of(WGPUAdapter adapter) {
-  std::vector<std::pair<uint32_t, const char*>> known{
-      {WGPUFeatureName_ShaderF16, "shader-f16"},
-      {WGPUFeatureName_Subgroups, "subgroups"},
-      {WGPUFeatureName_TimestampQuery, "timestamp-query"}};
-  if (api().InstanceEnumerateAdapters != nullptr) {
-    known[1].first = WGPUNativeFeature_Subgroup;
-    known.emplace_back(WGPUNativeFeature_ShaderF64, "shader-f64");
-    known.emplace_back(WGPUNativeFeature_ShaderInt64, "shader-int64");
+struct Feature {
+  uint32_t number;
+  std::string_view name;  ///< Empty if it is nothing to users
+};
+
+std::vector<Feature> features_of(WGPUAdapter adapter) {
+  std::vector<Feature> features{{WGPUFeatureName_ShaderF16, "shader-f16"},
+                                {WGPUFeatureName_Subgroups, "subgroups"},
+                                {WGPUFeatureName_TimestampQuery, "timestamp-query"}};
+  if (api().is_dawn) {
+    features.insert(features.end(), {{dawn::subgroup_matrix, "subgroup-matrix"},
+                                     {dawn::implicit_synchronization, ""}});
+  } else if (api().InstanceEnumerateAdapters != nullptr) {
+    features[1].number = WGPUNativeFeature_Subgroup;
+    features.insert(features.end(), {{WGPUNativeFeature_ShaderF64, "shader-f64"},
+                                     {WGPUNativeFeature_ShaderInt64, "shader-int64"}});
   }
-  std::vector<std::string> features;
-  for (const auto& [feature, name] : known) {
-    if (api().AdapterHasFeature(adapter, static_cast<WGPUFeatureName>(feature)) != 0) {
-      features.emplace_back(name);
-    }
-  }
+  std::erase_if(features, [&](const Feature& feature) {
+    return api().AdapterHasFeature(adapter, static_cast<WGPUFeatureName>(feature.number)) == 0;
+  });
   return features;
 }
 
@@ -87,7 +93,6 @@ DeviceInfo describe(WGPUAdapter adapter) {
       .backend = std::string(name_of(given.backendType)),
       .driver = text_of(given.description),
       .type = type_of(given.adapterType),
-      .features = features_of(adapter),
       .limits = {.max_buffer_bytes = bytes(limits.maxBufferSize),
                  .max_binding_bytes = bytes(limits.maxStorageBufferBindingSize),
                  .max_storage_buffers = limits.maxStorageBuffersPerShaderStage,
@@ -95,6 +100,10 @@ DeviceInfo describe(WGPUAdapter adapter) {
                  .max_workgroup_threads = std::min(limits.maxComputeInvocationsPerWorkgroup,
                                                    limits.maxComputeWorkgroupSizeX),
                  .max_workgroups_per_dimension = limits.maxComputeWorkgroupsPerDimension}};
+  for (const Feature& feature : features_of(adapter)) {
+    if (!feature.name.empty()) info.features.emplace_back(feature.name);
+  }
+  if (api().is_dawn) info.matrix = dawn::matrix_shape(adapter);
   // Moving a double's bits takes a 64-bit integer.
   info.has_float64 = std::ranges::count(info.features, "shader-f64") +
                          std::ranges::count(info.features, "shader-int64") ==
@@ -124,15 +133,22 @@ std::string why_no_adapter() {
 }
 
 std::unique_ptr<Port> open_port(size_t adapter, bool default_limits) {
-  WGPUAdapter handle = sorted_adapters().handles.at(adapter);
+  // In the standard an adapter opens one device, so each takes a fresh one.
+  const std::vector<WGPUAdapter> fresh =
+      api().InstanceEnumerateAdapters == nullptr ? find_handles() : std::vector<WGPUAdapter>{};
+  const Owned<WGPUAdapter> owned(fresh.empty() ? nullptr : fresh[0], api().AdapterRelease);
+  WGPUAdapter handle = owned ? owned.get() : sorted_adapters().handles.at(adapter);
   DeviceInfo info = adapters()[adapter];
+  std::vector<WGPUFeatureName> features;
+  for (const Feature& feature : features_of(handle)) {
+    if (default_limits && !feature.name.empty()) continue;
+    features.push_back(static_cast<WGPUFeatureName>(feature.number));
+  }
   if (default_limits) {
-    info.has_float64 = false;
-    info.features.clear();
-    info.limits = {};
+    info = {.name = info.name, .backend = info.backend, .driver = info.driver, .type = info.type};
   }
   const WGPULimits limits = limits_of(handle);
-  return make_native_port(handle, default_limits ? nullptr : &limits, std::move(info));
+  return make_native_port(handle, default_limits ? nullptr : &limits, features, std::move(info));
 }
 
 }  // namespace wgt::webgpu

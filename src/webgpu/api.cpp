@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "core/text.hpp"
+#include "webgpu/dawn.hpp"
 #include "webgpu/port.hpp"
 #include "wgtensor/error.hpp"
 
@@ -48,6 +49,8 @@ Api load(const std::string& path) {
   extras.backends = WGPUInstanceBackend_Primary;
   WGPUInstanceDescriptor descriptor{};
   if (loaded.InstanceEnumerateAdapters != nullptr) descriptor.nextInChain = &extras.chain;
+  loaded.is_dawn = dlsym(library, "wgpuDeviceTick") != nullptr;
+  if (loaded.is_dawn) descriptor.nextInChain = dawn::toggles();
   loaded.instance = loaded.CreateInstance(&descriptor);
   if (loaded.instance == nullptr) loaded.failure = text("{} could not start", path);
   return loaded;

@@ -19,10 +19,11 @@
   X(DeviceCreateCommandEncoder) X(DeviceCreateComputePipeline) X(DeviceCreatePipelineLayout) \
   X(DeviceCreateShaderModule) X(DeviceGetQueue) X(DeviceRelease) X(InstanceProcessEvents) \
   X(InstanceRequestAdapter) X(PipelineLayoutRelease) X(QueueOnSubmittedWorkDone) X(QueueRelease) \
-  X(QueueSubmit) X(QueueWriteBuffer) X(ShaderModuleRelease)
+  X(QueueSubmit) X(QueueWriteBuffer) X(ShaderModuleRelease) X(AdapterRelease) \
+  X(CommandEncoderResolveQuerySet) X(DeviceCreateQuerySet) X(QuerySetRelease)
 
 #define WGT_WGPU_NATIVE_CALLS(X) \
-  X(DeviceCreateShaderModuleTrusted) X(InstanceEnumerateAdapters)
+  X(DeviceCreateShaderModuleTrusted) X(InstanceEnumerateAdapters) X(QueueGetTimestampPeriod)
 // clang-format on
 
 namespace wgt::webgpu {
@@ -35,6 +36,7 @@ struct Api {
   WGT_WGPU_NATIVE_CALLS(WGT_DECLARE)  // Null on other implementations
 #undef WGT_DECLARE
 
+  bool is_dawn = false;
   WGPUInstance instance = nullptr;
   std::string failure;  ///< Why there is no instance
 };

@@ -6,6 +6,7 @@
 
 #include "core/backoff.hpp"
 #include "core/text.hpp"
+#include "webgpu/dawn.hpp"
 #include "wgtensor/error.hpp"
 
 namespace wgt::webgpu {
@@ -21,12 +22,12 @@ void resolve(void* ticket, bool succeeded) {
 
 }  // namespace
 
-Connection::Connection(WGPUAdapter adapter, const WGPULimits* limits, bool has_float64)
+Connection::Connection(WGPUAdapter adapter, const WGPULimits* limits,
+                       std::span<const WGPUFeatureName> features)
     : device_(nullptr, api().DeviceRelease), queue_(nullptr, api().QueueRelease) {
-  const std::array doubles{static_cast<WGPUFeatureName>(WGPUNativeFeature_ShaderF64),
-                           static_cast<WGPUFeatureName>(WGPUNativeFeature_ShaderInt64)};
-  WGPUDeviceDescriptor descriptor{.requiredFeatureCount = has_float64 ? doubles.size() : 0,
-                                  .requiredFeatures = doubles.data(),
+  WGPUDeviceDescriptor descriptor{.nextInChain = api().is_dawn ? dawn::toggles() : nullptr,
+                                  .requiredFeatureCount = features.size(),
+                                  .requiredFeatures = features.data(),
                                   .requiredLimits = limits};
   descriptor.deviceLostCallbackInfo = {
       .mode = WGPUCallbackMode_AllowSpontaneous,

@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <mutex>
+#include <span>
 
 #include "webgpu/api.hpp"
 
@@ -23,7 +24,8 @@ inline constexpr size_t max_unfinished_batches = 32;
 class Connection {
  public:
   /// With no `limits`, the device gets the specification's defaults.
-  Connection(WGPUAdapter adapter, const WGPULimits* limits, bool has_float64);
+  Connection(WGPUAdapter adapter, const WGPULimits* limits,
+             std::span<const WGPUFeatureName> features);
 
   WGPUDevice device() const { return device_.get(); }
   WGPUQueue queue() const { return queue_.get(); }

@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <utility>
 
+#include "webgpu/dawn.hpp"
+#include "webgpu/matrices.hpp"
+#include "webgpu/timestamps.hpp"
 #include "webgpu/transfers.hpp"
 #include "wgtensor/error.hpp"
 
@@ -16,15 +20,34 @@ WGPUComputePipeline handle_of(Pipeline* pipeline) {
   return reinterpret_cast<WGPUComputePipeline>(pipeline);
 }
 
+void encode_pass(WGPUCommandEncoder encoder, std::span<const Dispatch> dispatches,
+                 const WGPUPassTimestampWrites* writes) {
+  const WGPUComputePassDescriptor descriptor{.timestampWrites = writes};
+  const Owned<WGPUComputePassEncoder> pass(
+      api().CommandEncoderBeginComputePass(encoder, &descriptor), api().ComputePassEncoderRelease);
+  const Pipeline* current = nullptr;
+  for (const Dispatch& dispatch : dispatches) {
+    if (std::exchange(current, dispatch.pipeline) != dispatch.pipeline) {
+      api().ComputePassEncoderSetPipeline(pass.get(), handle_of(dispatch.pipeline));
+    }
+    api().ComputePassEncoderSetBindGroup(pass.get(), 0, handle_of(dispatch.bind_group), 1,
+                                         &dispatch.parameter_offset);
+    api().ComputePassEncoderDispatchWorkgroups(pass.get(), dispatch.grid[0], dispatch.grid[1], 1);
+  }
+  api().ComputePassEncoderEnd(pass.get());
+}
+
 class NativePort final : public Port {
  public:
-  NativePort(WGPUAdapter adapter, const WGPULimits* limits, DeviceInfo info)
+  NativePort(WGPUAdapter adapter, const WGPULimits* limits,
+             std::span<const WGPUFeatureName> features, DeviceInfo info)
       : info_(std::move(info)),
-        connection_(adapter, limits, info_.has_float64),
+        connection_(adapter, limits, features),
         transfers_(connection_),
         parameters_(connection_.create_buffer(parameter_capacity + parameter_window,
                                               WGPUBufferUsage_Uniform | WGPUBufferUsage_CopyDst)) {
     if (!parameters_) throw MemoryError("the device has no free memory");
+    if (info_.matrix.rows > 0 && !compiles(matrix_probe)) info_.matrix = {};
   }
 
   const DeviceInfo& info() const override { return info_; }
@@ -36,17 +59,11 @@ class NativePort final : public Port {
   }
 
   Pipeline* create_pipeline(const Source& given) override {
-    WGPUShaderSourceWGSL source{.chain = {.sType = WGPUSType_ShaderSourceWGSL},
-                                .code = view_of(given.wgsl)};
-    const WGPUShaderModuleDescriptor described{.nextInChain = &source.chain};
-    const Owned<WGPUShaderModule> module(
-        given.is_trusted && api().DeviceCreateShaderModuleTrusted != nullptr
-            ? api().DeviceCreateShaderModuleTrusted(device(), &described,
-                                                    WGPUShaderRuntimeChecks_None)
-            : api().DeviceCreateShaderModule(device(), &described),
-        api().ShaderModuleRelease);
-    connection_.check();
-
+    if (!given.is_trusted && api().is_dawn && !dawn::checks_bounds()) {
+      throw DeviceError(
+          "on Dawn, a kernel of your own needs bounds checks; set WGTENSOR_DAWN_KERNELS=1");
+    }
+    const Owned<WGPUShaderModule> module = create_module(given.wgsl, given.is_trusted);
     const std::array groups{layout_for(given.outputs, given.inputs)};
     const WGPUPipelineLayoutDescriptor layout_descriptor{.bindGroupLayoutCount = groups.size(),
                                                          .bindGroupLayouts = groups.data()};
@@ -86,25 +103,29 @@ class NativePort final : public Port {
   void destroy(Pipeline* pipeline) override { api().ComputePipelineRelease(handle_of(pipeline)); }
   void destroy(BindGroup* group) override { api().BindGroupRelease(handle_of(group)); }
 
-  void submit(std::span<const Dispatch> dispatches,
-              std::span<const std::byte> parameters) override {
+  void submit(std::span<const Dispatch> dispatches, std::span<const std::byte> parameters,
+              Buffer* times) override {
+    if (times != nullptr && !timestamps_) timestamps_.emplace(connection_);
     api().QueueWriteBuffer(connection_.queue(), parameters_.get(), 0, parameters.data(),
                            parameters.size());
     connection_.submit([&](WGPUCommandEncoder encoder) {
-      const Owned<WGPUComputePassEncoder> pass(
-          api().CommandEncoderBeginComputePass(encoder, nullptr), api().ComputePassEncoderRelease);
-      const Pipeline* current = nullptr;
-      for (const Dispatch& dispatch : dispatches) {
-        if (std::exchange(current, dispatch.pipeline) != dispatch.pipeline) {
-          api().ComputePassEncoderSetPipeline(pass.get(), handle_of(dispatch.pipeline));
-        }
-        api().ComputePassEncoderSetBindGroup(pass.get(), 0, handle_of(dispatch.bind_group), 1,
-                                             &dispatch.parameter_offset);
-        api().ComputePassEncoderDispatchWorkgroups(pass.get(), dispatch.grid[0], dispatch.grid[1],
-                                                   1);
+      if (times == nullptr || !timestamps_) {
+        encode_pass(encoder, dispatches, nullptr);
+        return;
       }
-      api().ComputePassEncoderEnd(pass.get());
+      // Only whole passes can be timed.
+      for (uint32_t i = 0; i < dispatches.size(); ++i) {
+        const WGPUPassTimestampWrites writes = timestamps_->around(i);
+        encode_pass(encoder, dispatches.subspan(i, 1), &writes);
+      }
+      timestamps_->copy(encoder, dispatches.size(), handle_of(times));
     });
+  }
+
+  double tick_seconds() const override {
+    if (std::ranges::count(info_.features, "timestamp-query") == 0) return 0;
+    const auto period = api().QueueGetTimestampPeriod;
+    return 1e-9 * (period != nullptr ? period(connection_.queue()) : 1);
   }
 
   void write(Buffer* buffer, std::span<const std::byte> bytes) override {
@@ -136,6 +157,26 @@ class NativePort final : public Port {
  private:
   WGPUDevice device() const { return connection_.device(); }
 
+  Owned<WGPUShaderModule> create_module(std::string_view wgsl, bool is_trusted) {
+    WGPUShaderSourceWGSL source{.chain = {.sType = WGPUSType_ShaderSourceWGSL},
+                                .code = view_of(wgsl)};
+    const WGPUShaderModuleDescriptor described{.nextInChain = &source.chain};
+    Owned<WGPUShaderModule> module(is_trusted && api().DeviceCreateShaderModuleTrusted != nullptr
+                                       ? api().DeviceCreateShaderModuleTrusted(
+                                             device(), &described, WGPUShaderRuntimeChecks_None)
+                                       : api().DeviceCreateShaderModule(device(), &described),
+                                   api().ShaderModuleRelease);
+    connection_.check();
+    return module;
+  }
+
+  bool compiles(std::string_view wgsl) try {
+    create_module(wgsl, false);
+    return true;
+  } catch (const DeviceError&) {
+    return false;
+  }
+
   WGPUBindGroupLayout layout_for(int outputs, int inputs) {
     if (const auto known = layouts_.find({outputs, inputs}); known != layouts_.end()) {
       return known->second.get();
@@ -160,14 +201,15 @@ class NativePort final : public Port {
   Connection connection_;
   Transfers transfers_;
   Owned<WGPUBuffer> parameters_;
+  std::optional<Timestamps> timestamps_;
   std::map<std::pair<int, int>, Owned<WGPUBindGroupLayout>> layouts_;
 };
 
 }  // namespace
 
 std::unique_ptr<Port> make_native_port(WGPUAdapter adapter, const WGPULimits* limits,
-                                       DeviceInfo info) {
-  return std::make_unique<NativePort>(adapter, limits, std::move(info));
+                                       std::span<const WGPUFeatureName> features, DeviceInfo info) {
+  return std::make_unique<NativePort>(adapter, limits, features, std::move(info));
 }
 
 }  // namespace wgt::webgpu

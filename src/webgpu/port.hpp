@@ -19,6 +19,9 @@ struct BindGroup;
 inline constexpr int64_t parameter_window = 8 << 10;
 inline constexpr int64_t parameter_capacity = 256 << 10;
 
+/// The most dispatches in one batch.
+inline constexpr size_t max_dispatches = 64;
+
 struct BufferRange {
   Buffer* buffer;
   int64_t offset;
@@ -68,8 +71,12 @@ class Port {
   virtual void destroy(Pipeline* pipeline) = 0;
   virtual void destroy(BindGroup* bind_group) = 0;
 
-  virtual void submit(std::span<const Dispatch> dispatches,
-                      std::span<const std::byte> parameters) = 0;
+  /// Unless `times` is null, it receives two 64-bit timestamps for each dispatch.
+  virtual void submit(std::span<const Dispatch> dispatches, std::span<const std::byte> parameters,
+                      Buffer* times) = 0;
+
+  /// The unit of timestamps, or 0 if there are none.
+  virtual double tick_seconds() const = 0;
 
   /// Fills the start of a buffer. The bytes are copied before it returns.
   virtual void write(Buffer* buffer, std::span<const std::byte> bytes) = 0;

@@ -251,5 +251,6 @@ def calls_for_kernels():
         "many biased queries": attention_of(
             draw, *many, 4, enable_gqa=True, attn_mask=draw.floats(128, 1, 45)
         ),
+        "wide heads": attention_of(draw, (128, 129, 72), (128, 9, 72), 36),
         "odd features": attention_of(draw, (2, 5, 3), (2, 6, 3)),
     }

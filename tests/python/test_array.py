@@ -1,6 +1,7 @@
 import array
 import copy
 import inspect
+import json
 import pickle
 from pathlib import Path
 
@@ -245,3 +246,14 @@ def test_every_function_has_a_docstring_and_a_type():
             if callable(member) and not name.startswith("_"):
                 lines = (member.__doc__ or "").splitlines()
                 assert any(line.endswith(".") for line in lines), name
+
+
+def test_a_profile_has_a_table_and_a_trace():
+    x = xp.asarray(np.ones((64, 64), np.float32))
+    with xp.profile() as profile:
+        xp.eval(xp.exp(x) + 1)
+    (kernel,) = profile.kernels
+    assert (kernel.kernel, kernel.operations, kernel.bytes) == ("map", "exp add", 2 * x.nbytes)
+    assert "map (4096,) exp add" in str(profile)
+    (event,) = json.loads(profile.chrome_trace())["traceEvents"]
+    assert event["dur"] == pytest.approx(kernel.seconds * 1e6, abs=1e-3)

@@ -54,26 +54,32 @@ fn less_equal_f32(a: f32, b: f32) -> bool {
   return are_ordered(a, b) & (rank_f32(a) <= rank_f32(b));
 }
 
-// Keys whose integer minimum or maximum picks a NaN if there is one.
+// Keys whose integer minimum or maximum picks a NaN if there is one: they turn the order so far
+// that the NaNs at one end wrap to the other.
+const nan_count = 0x7fffff;
+
 fn minimum_key(x: f32) -> i32 {
-  return select(total_order(bitcast<i32>(x)), total_order(bitcast<i32>(sign_mask | nan_bits)),
-                is_nan(x));
+  return total_order(bitcast<i32>(x)) + nan_count;
 }
 
 fn maximum_key(x: f32) -> i32 {
-  return select(total_order(bitcast<i32>(x)), i32(nan_bits), is_nan(x));
+  return total_order(bitcast<i32>(x)) - nan_count;
 }
 
-fn from_key(key: i32) -> f32 {
-  return bitcast<f32>(total_order(key));
+fn from_minimum_key(key: i32) -> f32 {
+  return bitcast<f32>(total_order(key - nan_count));
+}
+
+fn from_maximum_key(key: i32) -> f32 {
+  return bitcast<f32>(total_order(key + nan_count));
 }
 
 fn minimum_f32(a: f32, b: f32) -> f32 {
-  return from_key(min(minimum_key(a), minimum_key(b)));
+  return from_minimum_key(min(minimum_key(a), minimum_key(b)));
 }
 
 fn maximum_f32(a: f32, b: f32) -> f32 {
-  return from_key(max(maximum_key(a), maximum_key(b)));
+  return from_maximum_key(max(maximum_key(a), maximum_key(b)));
 }
 
 fn sort_key_f32(x: f32) -> u32 {
@@ -135,15 +141,13 @@ fn rsqrt_f32(x: f32) -> f32 {
 }
 
 // The hardware's error grows with the argument, so it gets only the fraction.
+// 2^n exp2(r), where n is near x / ln 2 but stays a normal exponent, and r is what is left.
 fn exp_f32(x: f32) -> f32 {
-  let bounded = clamp(x, -exp_limit, exp_limit);
-  let shifted = fma(bounded, log2_e, integer_shift);
-  let n = sub(shifted, integer_shift);
-  let r = fma(n, -ln2_low, sub(bounded, n * ln2_high));
-  // Two factors reach past both ends of the range, where one power of two could not.
-  let half = shifted_integer(shifted) >> 1u;
-  let power = bitcast<f32>(bitcast<i32>(exp2(r * log2_e)) + (half << 23u));
-  let result = mul(power, bitcast<f32>((shifted_integer(shifted) - half + 127) << 23u));
+  const shift = integer_shift + 127.0f;
+  let shifted = fma(saturate(fma(x, log2_e / 253.0f, 126.0f / 253.0f)), 253.0f, shift - 126.0f);
+  let n = sub(shifted, shift);
+  let r = fma(n, -ln2_low, sub(x, n * ln2_high));
+  let result = mul(exp2(r * log2_e), bitcast<f32>(bitcast<u32>(shifted) << 23u));
   return select(result, x, is_nan(x));
 }
 

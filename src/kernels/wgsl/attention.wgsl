@@ -71,6 +71,20 @@ fn keys_seen(position: u32) -> u32 {
   return length - min(params.queries - 1u - min(position, params.queries - 1u), length);
 }
 
+struct QueryTile {
+  head: vec3u,
+  corner: u32,  // Its first query
+  count: u32,   // The most keys that any of them sees
+}
+
+// Later queries see more keys, so their tiles start first.
+fn query_tile(index: u32, size: u32) -> QueryTile {
+  let tiles = (params.queries + size - 1u) / size;
+  let corner = (tiles - 1u - index % tiles) * size;
+  return QueryTile(head_at(index / tiles), corner,
+                   keys_seen(min(corner + size, params.queries) - 1u));
+}
+
 fn score_of(product: f32, head: vec3u, position: u32, key_position: u32) -> f32 {
   if (has_bias) {
     let row = address_of(params.bias, head, position);

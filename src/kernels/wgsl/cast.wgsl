@@ -4,10 +4,10 @@
 fn round_to_f16(x: f32) -> f32 {
   // Adding a number whose last place is float16's rounds to nearest even there.
   let binade = clamp(bitcast<u32>(x) & infinity_bits, 0x38800000u, 0x47800000u);
-  let shift = bitcast<f32>(binade + (13u << 23u));
-  let rounded = bitcast<u32>(sub(add(abs_f32(x), shift), shift));
-  let size = select(rounded, infinity_bits, rounded > 0x477fe000u);
-  return bitcast<f32>(select(size | sign_bits(x), nan_bits, is_nan(x)));
+  let shift = bitcast<f32>(binade + (27u << 22u));
+  // What is past the range of float16 overflows on the way.
+  let rounded = mul(mul(sub(add(x, shift), shift), 0x1p112f), 0x1p-112f);
+  return bitcast<f32>(bitcast<u32>(rounded) | sign_bits(x));
 }
 
 fn encode_f16(x: f32) -> u32 {

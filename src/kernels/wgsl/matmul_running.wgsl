@@ -9,14 +9,14 @@ fn inspect(quad: Quad) -> Quad {
   return quad;
 }
 
-fn accumulate(buffer: u32, lane: vec2u, step: u32) {
+fn accumulate(lane: vec2u, step: u32) {
   for (var k = 0u; k < depth; k++) {  // unroll
     var right: array<Quad, blocks_1>;
     for (var across = 0u; across < blocks_1; across++) {  // unroll
-      right[across] = right_quad(buffer, k, lane, across);
+      right[across] = right_quad(k, lane, across);
     }
     for (var down = 0u; down < blocks_0; down++) {  // unroll
-      let left = left_quad(buffer, k, lane, down);
+      let left = left_quad(k, lane, down);
       for (var across = 0u; across < blocks_1; across++) {  // unroll
         for (var i = 0u; i < 4; i++) {  // unroll
           const index = (down * blocks_1 + across) * 4u + i;

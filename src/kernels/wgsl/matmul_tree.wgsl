@@ -41,10 +41,10 @@ fn push(subtree: Sums, height: u32, count: u32) {
   subtrees[level] = sums;
 }
 
-fn accumulate_carefully(buffer: u32, lane: vec2u, step: u32) {
+fn accumulate_carefully(lane: vec2u, step: u32) {
   for (var k = 0u; k < depth; k++) {
-    let left = left_quad(buffer, k, lane, 0u);
-    let right = right_quad(buffer, k, lane, 0u);
+    let left = left_quad(k, lane, 0u);
+    let right = right_quad(k, lane, 0u);
     var products: Sums;
     // Written out, this takes SwiftShader minutes to compile.
     for (var i = 0u; i < 16u; i++) {
@@ -58,9 +58,9 @@ fn round_quad(x: Quad) -> Quad {
   return Quad(round_to_dtype(x.x), round_to_dtype(x.y), round_to_dtype(x.z), round_to_dtype(x.w));
 }
 
-fn products_at(buffer: u32, k: u32, lane: vec2u) -> Sums {
-  let left = left_quad(buffer, k, lane, 0u);
-  let right = right_quad(buffer, k, lane, 0u);
+fn products_at(k: u32, lane: vec2u) -> Sums {
+  let left = left_quad(k, lane, 0u);
+  let right = right_quad(k, lane, 0u);
   var products: Sums;
   for (var i = 0u; i < 4; i++) {  // unroll
     products[i] = round_quad(fma(Quad(left[i]), right, Quad(params.negative_zero)));
@@ -76,18 +76,18 @@ fn add_sums(a: Sums, b: Sums) -> Sums {
   return sums;
 }
 
-fn sum_of_four(buffer: u32, k: u32, lane: vec2u) -> Sums {
-  return add_sums(add_sums(products_at(buffer, k, lane), products_at(buffer, k + 1u, lane)),
-                  add_sums(products_at(buffer, k + 2u, lane), products_at(buffer, k + 3u, lane)));
+fn sum_of_four(k: u32, lane: vec2u) -> Sums {
+  return add_sums(add_sums(products_at(k, lane), products_at(k + 1u, lane)),
+                  add_sums(products_at(k + 2u, lane), products_at(k + 3u, lane)));
 }
 
-fn accumulate(buffer: u32, lane: vec2u, step: u32) {
+fn accumulate(lane: vec2u, step: u32) {
   if (atomicLoad(&has_tiny_factor) != 0u) {
-    accumulate_carefully(buffer, lane, step);
+    accumulate_carefully(lane, step);
     return;
   }
-  let earlier = add_sums(sum_of_four(buffer, 0u, lane), sum_of_four(buffer, 4u, lane));
-  let later = add_sums(sum_of_four(buffer, 8u, lane), sum_of_four(buffer, 12u, lane));
+  let earlier = add_sums(sum_of_four(0u, lane), sum_of_four(4u, lane));
+  let later = add_sums(sum_of_four(8u, lane), sum_of_four(12u, lane));
   push(add_sums(earlier, later), 4u, step * depth);
 }
 

@@ -7,12 +7,7 @@
 
 const teams = threads / lanes;
 
-// Lanes read eight neighbours each. Skipping every 33rd word puts them in different banks.
 var<workgroup> subtotals: array<Total, shared_totals + shared_totals / 32u>;
-
-fn padded(index: u32) -> u32 {
-  return index + index / 32u;
-}
 
 @compute @workgroup_size(threads)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -30,8 +25,12 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
   var spans: array<Span, chunks>;
   var blocks: array<Block, chunks>;
   for (var c = 0u; c < chunks; c++) {  // unroll
-    spans[c] =
-        span_inner(part * lanes * chunks + select(lane * chunks + c, c * lanes + lane, is_along));
+    let run = part * lanes * chunks + select(lane * chunks + c, c * lanes + lane, is_along);
+    if (c < inside_chunks) {
+      spans[c] = inside_inner(run);
+    } else {
+      spans[c] = span_inner(run);
+    }
     blocks[c] = fetch(base, rows, spans[c]);
   }
 
@@ -40,11 +39,12 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
       var terms: array<Total, run_length>;
       for (var i = 0u; i < run_length; i++) {  // unroll
         const c = select(i, run, is_along);
-        let exists = select(0u, i, is_along) < spans[c].valid;
+        const known = min(c, chunks - 1u);
+        let exists = c < chunks && select(0u, i, is_along) < spans[known].valid;
         terms[i] =
-            select(identity_stage(), term_stage(blocks[c][select(run, i, is_along)]), exists);
+            select(identity_stage(), term_stage(blocks[known][select(run, i, is_along)]), exists);
       }
-      subtotals[padded((team * runs + run) * lanes + lane)] = fold_run_stage(terms);
+      subtotals[over_banks((team * runs + run) * lanes + lane)] = fold_run_stage(terms);
     }
     workgroupBarrier();
 
@@ -55,9 +55,9 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
       if (thread < count / 8u) {
         var terms: array<Total, 8>;
         for (var i = 0u; i < 8; i++) {  // unroll
-          terms[i] = subtotals[padded(start + thread * 8u + i)];
+          terms[i] = subtotals[over_banks(start + thread * 8u + i)];
         }
-        subtotals[padded(start + count + thread)] = fold_level_stage(terms);
+        subtotals[over_banks(start + count + thread)] = fold_level_stage(terms);
       }
       start += count;
       count /= 8u;
@@ -67,7 +67,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
     for (var row = 0u; row < batch_width; row++) {  // unroll
       var terms: array<Total, top_length>;
       for (var i = 0u; i < top_length; i++) {  // unroll
-        terms[i] = subtotals[padded(start + (team * batch_width + row) * top_length + i)];
+        terms[i] = subtotals[over_banks(start + (team * batch_width + row) * top_length + i)];
       }
       let total = finish_stage(fold_top_stage(terms));
       for (var c = 0u; c < chunks; c++) {  // unroll
@@ -76,14 +76,19 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
         }
       }
     }
-    if (levels == 0u && stage + 1u < stages) {
+    if ((levels == 0u && stage + 1u < stages) || (is_staged && stage + 1u == stages)) {
       workgroupBarrier();
     }
   }
 
-  if (stores_rows || lane == 0u) {
-    for (var c = 0u; c < stored_chunks; c++) {  // unroll
-      store(base, rows, spans[c], blocks[c]);
+  const piece = select(chunks * threads, threads, stages_by_chunk) * inner_width;
+  for (var c = 0u; c < stored_chunks; c++) {  // unroll
+    if (stores_rows || lane == 0u) {
+      let place = select(c * lanes + lane, lane, stages_by_chunk) * inner_width;
+      put(base, rows, spans[c], blocks[c], team * params.inner_count + place);
+    }
+    if (stages_by_chunk || c + 1u == chunks) {
+      finish_piece(thread, tile, select(0u, c * piece, stages_by_chunk), piece);
     }
   }
 }

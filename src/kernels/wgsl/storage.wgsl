@@ -63,3 +63,9 @@ fn store_part_of_word(address: u32, bytes: u32, bits: u32) {
 fn tile_of(workgroup: vec3u) -> u32 {
   return workgroup.y * params.grid_width + workgroup.x;
 }
+
+// For workgroup memory in which each thread has a run of neighbours. Skipping every 33rd word puts
+// the runs in different banks.
+fn over_banks(index: u32) -> u32 {
+  return index + index / 32u;
+}
