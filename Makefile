@@ -9,12 +9,17 @@ EMSCRIPTEN := PATH="$$PATH:$(WEB_TOOLS)/emscripten/bin" EM_BINARYEN_ROOT="$(WEB_
 NATIVE_FILES = $(shell find include src python tools examples tests -name '*.[ch]pp')
 WASM_FILES = $(shell find js/core -name '*.[ch]pp')
 CXX_FILES = $(NATIVE_FILES) $(WASM_FILES)
+DAWN := build/dawn/libwebgpu_dawn.so
+# Dawn refuses Debian's software adapter, so it is offered a newer one.
+DAWN_DRIVERS = $(wildcard $(WEB_TOOLS)/lavapipe/share/vulkan/icd.d)
+COMPARE = PYTHONPATH=build/python VK_ADD_DRIVER_FILES="$(DAWN_DRIVERS)" \
+  "$(VENV)/python" -B tools/bench/compare.py build/bench $(BENCH)
 TIDY = xargs -n 1 -P $(JOBS) "$(VENV)/clang-tidy" --quiet
 
 # Without this, Mesa prints errors as it looks for a display.
 export XDG_RUNTIME_DIR ?= $(CURDIR)/build
 
-.PHONY: all web demo web-demo web-bench test test-web test-package lint format packages clean
+.PHONY: all web bench bench-peers demo web-demo web-bench test test-web test-package lint format packages clean
 
 all: build/build.ninja
 	cmake --build build --parallel $(JOBS)
@@ -34,12 +39,23 @@ web-demo: web build/digits-samples.npy
 web-bench: web
 	node js/tools/bench.js
 
-test: test-web
+# Runs the peers that are installed. BENCH=--small suits a software adapter.
+bench: all web $(DAWN)
+	node js/tools/bundle_bench.js
+	for suite in table sweep; do $(COMPARE) --suite $$suite || exit; done
+	for suite in scaling features; do $(COMPARE) --suite $$suite --libraries C++ || exit; done
+	"$(VENV)/python" -B tools/bench/publish.py build/bench docs/performance.md
+
+# Needs Rust. The peers for JavaScript come with `make web`.
+bench-peers: .venv/installed
+	"$(VENV)/pip" install --quiet --requirement tools/bench/requirements.txt
+	cargo build --release --manifest-path tools/bench/burn/Cargo.toml --target-dir build/burn
+
+test: test-web $(DAWN)
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure --no-tests=error
 
-# Dawn refuses Debian's software adapter, so it is offered a newer one.
 test-web: all web build/digits-samples.npy
-	VK_ADD_DRIVER_FILES="$(wildcard $(WEB_TOOLS)/lavapipe/share/vulkan/icd.d)" npm --prefix js test
+	VK_ADD_DRIVER_FILES="$(DAWN_DRIVERS)" npm --prefix js test
 
 test-package: .venv/installed
 	scripts/test_package.sh
@@ -80,6 +96,9 @@ build/build.ninja: | .venv/installed
 js/node_modules/installed: js/package-lock.json | packages
 	npm --prefix js ci --silent --no-audit --no-fund
 	touch $@
+
+$(DAWN): scripts/link_dawn.sh js/node_modules/installed
+	$< js/node_modules/webgpu/dist/linux-$$(node -p process.arch)/dawn.node $(@D)
 
 build/wasm/build.ninja: | .web-tools/installed packages
 	$(EMSCRIPTEN) emcmake cmake --preset wasm

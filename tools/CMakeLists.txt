@@ -6,7 +6,8 @@ add_library(wgtensor_accuracy STATIC accuracy.cpp math_functions.cpp)
 target_include_directories(wgtensor_accuracy PUBLIC .)
 target_link_libraries(wgtensor_accuracy PUBLIC wgtensor)
 
-add_executable(wgtensor_cli main.cpp bench.cpp bench_cases.cpp report.cpp)
+add_executable(wgtensor_cli main.cpp report.cpp
+  bench/measure.cpp bench/programs.cpp bench/suites.cpp bench/sweep.cpp)
 target_link_libraries(wgtensor_cli PRIVATE wgtensor_accuracy CLI11::CLI11 nlohmann_json::nlohmann_json)
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY "${CMAKE_INSTALL_FULL_BINDIR}"
            OUTPUT_VARIABLE library_from_binary)

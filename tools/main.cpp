@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
+#include <random>
 
 #include "report.hpp"
 
@@ -20,7 +21,13 @@ int main(int argc, char** argv) try {
     if (command == info) continue;
     command->add_option("--device", device_name, "A position in the list, or a part of a name");
   }
-  BenchOptions options;
+  wgt::bench::Options options{.seed = std::random_device()()};
+  bench->add_option("--suite", options.suite, "The set of cases")
+      ->check(CLI::IsMember({"table", "sweep", "scaling", "features"}))
+      ->capture_default_str();
+  bench->add_option("--seed", options.seed, "For the shapes of the sweep; by default a new one");
+  bench->add_flag("--once", options.runs_once, "Time one call, which is enough to check results");
+  bench->add_flag("--kernels", options.shows_kernels, "Print each case's profile");
   bench->add_option("--only", options.only, "Run the cases whose names contain one of these");
   bench->add_flag("--small", options.small, "Use small inputs, as suits a software adapter");
   int samples_log2 = 22;

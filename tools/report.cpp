@@ -4,10 +4,13 @@
 #include <nlohmann/json.hpp>
 
 #include "accuracy.hpp"
+#include "bench/measure.hpp"
 
 namespace wgt::tools {
 namespace {
 
+using bench::Case;
+using bench::Timing;
 using Json = nlohmann::ordered_json;
 
 Json to_json(const DeviceInfo& info) {
@@ -25,6 +28,9 @@ Json to_json(const DeviceInfo& info) {
                     {"max_workgroup_bytes", limits.max_workgroup_bytes},
                     {"max_workgroup_threads", limits.max_workgroup_threads},
                     {"max_workgroups_per_dimension", limits.max_workgroups_per_dimension}};
+  if (const MatrixShape& matrix = info.matrix; matrix.rows > 0) {
+    json["limits"]["matrix_shape"] = {matrix.rows, matrix.columns, matrix.inner};
+  }
   return json;
 }
 
@@ -35,8 +41,20 @@ void print_title(const DeviceInfo& info) {
               std::string(to_string(info.type)).c_str(), info.driver.c_str());
 }
 
-void print_row(const Timing& timing, double copy_rate) {
-  std::printf("%-30s %-28s ", timing.name.c_str(), timing.shape.c_str());
+std::string describe(const std::vector<bench::Input>& inputs) {
+  std::string description;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Shape& shape = inputs[i].shape;
+    if (i > 0 && shape == inputs[i - 1].shape) continue;
+    for (int axis = 0; axis < shape.size(); ++axis) {
+      description += (axis > 0 ? "x" : i > 0 ? ", " : "") + std::to_string(shape[axis]);
+    }
+  }
+  return description;
+}
+
+void print_row(const Case& one, const Timing& timing, double copy_rate) {
+  std::printf("%-26s %-30s ", one.name.c_str(), describe(one.inputs).c_str());
   if (!timing.failure.empty()) {
     std::printf("FAILED: %s\n", timing.failure.c_str());
   } else if (timing.flops > 0) {
@@ -48,19 +66,32 @@ void print_row(const Timing& timing, double copy_rate) {
   std::fflush(stdout);
 }
 
-Json to_json(const Timing& timing, double copy_rate) {
-  Json json{{"name", timing.name}, {"shape", timing.shape}, {"correct", timing.failure.empty()}};
+Json to_json(const Dims& dims) { return std::vector(dims.begin(), dims.end()); }
+
+/// With all that another library needs to run the case.
+Json to_json(const Case& one, const Timing& timing, double copy_rate) {
+  Json json{{"name", one.name},
+            {"shape", describe(one.inputs)},
+            {"program", one.program},
+            {"parameters", to_json(one.parameters)},
+            {"correct", timing.failure.empty()}};
+  for (const auto& [shape, dtype, limit] : one.inputs) {
+    json["inputs"].push_back(
+        {{"shape", to_json(shape)}, {"dtype", to_string(dtype)}, {"limit", limit}});
+  }
+  if (one.target > 0) json["target"] = one.target;
   if (!timing.failure.empty()) {
     json["failure"] = timing.failure;
     return json;
   }
-  json["milliseconds"] = timing.milliseconds;
-  if (timing.flops > 0) {
-    json["teraflops_per_second"] = timing.teraflops_per_second();
-  } else {
-    json["gigabytes_per_second"] = timing.gigabytes_per_second();
-    json["share_of_copy"] = timing.gigabytes_per_second() / copy_rate;
-  }
+  json.update({{"milliseconds", timing.milliseconds},
+               {"bytes", timing.bytes},
+               {"flops", timing.flops},
+               {"share_of_copy", timing.gigabytes_per_second() / copy_rate},
+               {"scratch_bytes", timing.scratch_bytes},
+               {"positions", timing.positions},
+               {"samples", timing.samples},
+               {"kernels", timing.profile.table()}});
   return json;
 }
 
@@ -84,23 +115,28 @@ void report_devices(Format format) {
   if (format == Format::json) print_json(list);
 }
 
-bool report_speed(Device device, const BenchOptions& options, Format format) {
-  const std::vector<BenchCase> cases = select_cases(options, device);
+bool report_speed(Device device, const bench::Options& options, Format format) {
+  const std::vector<Case> cases = select_cases(options, device.info());
   if (format == Format::table) {
     print_title(device.info());
-    std::printf("%-30s %-28s %9s %9s %15s\n", "case", "shape", "ms", "rate", "of a copy");
+    if (options.suite == "sweep") std::printf("seed %s\n", std::to_string(options.seed).c_str());
+    std::printf("%-26s %-30s %9s %9s %15s\n", "case", "shape", "ms", "rate", "of a copy");
   }
   Json rows = Json::array();
   bool passed = true;
   double copy_rate = 0;
-  for (const BenchCase& bench_case : cases) {
-    const Timing timing = measure(bench_case, device);
+  for (const Case& one : cases) {
+    const Timing timing = measure(one, device, options.runs_once);
     if (rows.empty()) copy_rate = timing.gigabytes_per_second();
     passed = passed && timing.failure.empty();
-    rows.push_back(to_json(timing, copy_rate));
-    if (format == Format::table) print_row(timing, copy_rate);
+    rows.push_back(to_json(one, timing, copy_rate));
+    if (format == Format::json) continue;
+    print_row(one, timing, copy_rate);
+    if (options.shows_kernels) std::puts(timing.profile.table().c_str());
   }
-  if (format == Format::json) print_json({{"device", to_json(device.info())}, {"cases", rows}});
+  if (format == Format::json) {
+    print_json({{"device", to_json(device.info())}, {"seed", options.seed}, {"cases", rows}});
+  }
   return passed;
 }
 

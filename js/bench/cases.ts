@@ -1,10 +1,11 @@
-import { addCount, type Programs } from "./library.js";
+import { addCount } from "./library.js";
 
 type Inputs = Float32Array[];
 
 export interface Case {
   name: string;
-  program: keyof Programs<unknown>;
+  program: string;
+  parameters?: number[];
   /** Of the inputs, which are uniform on [-1, 1). */
   shapes: number[][];
   /** One element of the result, in plain JavaScript. */
@@ -37,7 +38,7 @@ export function networkCase(batch: number): Case {
 
 export const manyAddsCase: Case = {
   name: `${String(addCount)} small adds`,
-  program: "manyAdds",
+  program: "many_adds",
   shapes: [[1024], [1024]],
   expected: ([a, b], i) => a[i] + addCount * b[i],
   scale: addCount,
@@ -58,14 +59,15 @@ export function casesOfSize(n: number): Case[] {
     },
     {
       name: "sum, all",
-      program: "sumAll",
+      program: "sum",
       shapes: [square],
       expected: ([x]) => total(n * n, (i) => x[i]),
       scale: n,
     },
     {
       name: "sum, axis 1",
-      program: "sumRows",
+      program: "sum",
+      parameters: [1],
       shapes: [square],
       expected: ([x], i) => total(n, (j) => x[i * n + j]),
       scale: Math.sqrt(n),
@@ -73,13 +75,15 @@ export function casesOfSize(n: number): Case[] {
     {
       name: "softmax",
       program: "softmax",
+      parameters: [1],
       shapes: [square],
       expected: ([x], i) => Math.exp(x[i]) / total(n, (j) => Math.exp(x[row(i) + j])),
       scale: 1 / n,
     },
     {
       name: "transpose",
-      program: "transpose",
+      program: "permute",
+      parameters: [1, 0],
       shapes: [square],
       expected: ([x], i) => x[(i % n) * n + Math.floor(i / n)],
     },

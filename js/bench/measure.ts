@@ -1,12 +1,21 @@
 import { type Case, inputsFor, manyAddsCase, networkCase, verify } from "./cases.js";
 import { addCount, type Library, type LibraryName, openLibrary } from "./library.js";
 
-const batchMilliseconds = 50;
 const batches = 5;
-const warmUpMilliseconds = 500;
+const batchMilliseconds = 20;
+const warmUpMilliseconds = 300;
 
 export function median(numbers: number[]): number {
   return numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+}
+
+export function programOf(
+  library: Library,
+  { program, parameters = [] }: Pick<Case, "program" | "parameters">,
+): (...inputs: unknown[]) => unknown {
+  const found = library.programs(parameters)[program];
+  if (found) return found;
+  throw new Error(`no ${program}`);
 }
 
 /** Uploads a case's inputs, checks one result, and gives `use` a way to compute more. */
@@ -17,7 +26,7 @@ async function withCase<Result>(
 ): Promise<Result> {
   const elements = inputsFor(one);
   const inputs = elements.map((input, i) => library.upload(input, one.shapes[i]));
-  const program = library.programs[one.program] as (...inputs: unknown[]) => unknown;
+  const program = programOf(library, one);
   try {
     const first = program(...inputs);
     verify(one, elements, await library.read(first));
@@ -28,49 +37,58 @@ async function withCase<Result>(
   }
 }
 
-/** Queues many calls and waits once. Gives the milliseconds for each: to queue it, and in all. */
-async function timeBatch(
+/** The median over batches that queue many calls and wait once: to queue each, or in all. */
+export async function timeCalls(
   library: Library,
-  run: () => unknown,
-  calls: number,
-): Promise<{ queued: number; finished: number }> {
-  const start = performance.now();
-  for (let i = 0; i < calls; i++) {
-    const result = run();
-    const launching = library.launch(result);
-    if (launching) await launching;
-    library.dispose(result);
+  call: () => Promise<unknown> | undefined,
+  part: "queued" | "finished" = "finished",
+): Promise<number> {
+  async function timeBatch(calls: number): Promise<Record<typeof part, number>> {
+    const start = performance.now();
+    for (let i = 0; i < calls; i++) {
+      const calling = call();
+      if (calling) await calling;
+    }
+    const queued = performance.now() - start;
+    await library.finish();
+    return { queued, finished: performance.now() - start };
   }
-  const queued = (performance.now() - start) / calls;
-  await library.finish();
-  return { queued, finished: (performance.now() - start) / calls };
+
+  await timeBatch(1);
+  let calls = 1;
+  for (let spent = 0; spent < warmUpMilliseconds;) {
+    // A browser's clock is coarse.
+    const time = Math.max((await timeBatch(calls)).finished, 0.1);
+    spent += time;
+    calls = Math.ceil((calls * batchMilliseconds) / time);
+  }
+  const times = [];
+  while (times.length < batches) times.push((await timeBatch(calls))[part] / calls);
+  return median(times);
 }
 
-async function timeBatches(
+/** A call that computes a result and lets it go. */
+export function launching(
   library: Library,
   run: () => unknown,
-  part: "queued" | "finished",
-): Promise<number> {
-  // A GPU lowers its clocks while a result is checked.
-  const warmAt = performance.now() + warmUpMilliseconds;
-  let calls = 1;
-  await timeBatch(library, run, calls);
-  while ((await timeBatch(library, run, calls)).finished * calls < batchMilliseconds) calls *= 2;
-  while (performance.now() < warmAt) await timeBatch(library, run, calls);
-  const times = [];
-  while (times.length < batches) times.push((await timeBatch(library, run, calls))[part]);
-  return median(times);
+): () => Promise<unknown> | undefined {
+  return () => {
+    const result = run();
+    const launched = library.launch(result);
+    library.dispose(result);
+    return launched;
+  };
 }
 
 /** The milliseconds of one call. Rejects if its result is wrong. */
 export function timeCase(library: Library, one: Case): Promise<number> {
-  return withCase(library, one, (run) => timeBatches(library, run, "finished"));
+  return withCase(library, one, (run) => timeCalls(library, launching(library, run)));
 }
 
 /** The microseconds that one small operation takes to record, plan and launch. */
 export async function hostCost(library: Library): Promise<number> {
   const milliseconds = await withCase(library, manyAddsCase, (run) =>
-    timeBatches(library, run, "queued"),
+    timeCalls(library, launching(library, run), "queued"),
   );
   return (milliseconds * 1000) / addCount;
 }
@@ -98,7 +116,7 @@ export async function firstResult(name: LibraryName): Promise<number> {
   const start = performance.now();
   const library = await openLibrary(name);
   const [x, w1, b1, w2] = elements.map((input, i) => library.upload(input, one.shapes[i]));
-  const result = await library.read(library.programs.network(x, w1, b1, w2));
+  const result = await library.read(programOf(library, one)(x, w1, b1, w2));
   const elapsed = performance.now() - start;
   verify(one, elements, result);
   return elapsed;

@@ -3,14 +3,13 @@
 //   node tools/bench.js [--node] [--size N] [--starts N]
 
 import { execFileSync } from "node:child_process";
-import { copyFile, readFile, rm, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
 
-import { build } from "esbuild";
-
+import { bundleBench, site } from "./bundle_bench.js";
 import { inChromium } from "./chromium.js";
 import { serve } from "./serve.js";
 
@@ -22,47 +21,9 @@ const { values: options } = parseArgs({
   },
 });
 const root = fileURLToPath(new URL("..", import.meta.url));
-const site = join(root, "node_modules/.bench");
 const libraries = ["wgtensor", "TensorFlow.js", "jax-js"];
 
-/** Otherwise jax-js makes a new buffer for every result past 64 MiB. */
-const reuseLargeBuffers = {
-  name: "reuse large buffers",
-  /** @param {import("esbuild").PluginBuild} bundler */
-  setup(bundler) {
-    bundler.onLoad({ filter: /@jax-js.*webgpu/ }, async ({ path }) => ({
-      contents: (await readFile(path, "utf8")).replace(
-        /(const MAX_REUSABLE_BUFFER_BYTES =).*/,
-        "$1 2 ** 31;",
-      ),
-    }));
-  },
-};
-
-await rm(site, { recursive: true, force: true });
-await build({
-  entryPoints: [join(root, options.node ? "bench/in_node.ts" : "bench/jobs.ts")],
-  outdir: site,
-  bundle: true,
-  splitting: true,
-  minify: true,
-  format: "esm",
-  target: "es2022",
-  outExtension: { ".js": ".mjs" },
-  external: ["webgpu"],
-  mainFields: ["browser", "module", "main"],
-  tsconfigRaw: {},
-  plugins: [reuseLargeBuffers],
-  // TensorFlow.js requires modules of Node.
-  platform: options.node ? "node" : "browser",
-  banner: {
-    js: options.node
-      ? 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);'
-      : "",
-  },
-});
-await copyFile(join(root, "dist/wgtensor.wasm"), join(site, "wgtensor.wasm"));
-await writeFile(join(site, "index.html"), "");
+await bundleBench(options.node);
 
 /** @type {(job: string, name: string) => Promise<Record<string, number | string>>} */
 async function run(job, name) {

@@ -15,7 +15,8 @@ import numpy as np
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["WGTENSOR_BUILD"])
 NO_DRIVER = {"VK_DRIVER_FILES": "/nonexistent", "VK_ICD_FILENAMES": "/nonexistent"}
-QUICK_BENCH = [BUILD / "wgtensor", "bench", "--small", "--only", "add a row", "--json"]
+UNTIMED = ["--small", "--once"]
+QUICK_BENCH = [BUILD / "wgtensor", "bench", *UNTIMED, "--only", "add a row", "--json"]
 
 
 class ProgramTest(unittest.TestCase):
@@ -42,13 +43,23 @@ class Command(ProgramTest):
         self.assertIn(f"0: {devices[0]['name']} ({devices[0]['backend']}", table)
 
     def test_every_benchmark_gives_the_right_result(self):
-        report = json.loads(
-            self.run_program(BUILD / "wgtensor", "bench", "--small", "--json").stdout
-        )
-        self.assertNotEqual(report["device"]["type"], "host")
-        self.assertGreater(len(report["cases"]), 40)
-        self.assertEqual(report["cases"][0]["share_of_copy"], 1)
-        self.assertEqual([case["name"] for case in report["cases"] if not case["correct"]], [])
+        for suite, least in {"table": 20, "sweep": 50, "scaling": 20, "features": 7}.items():
+            command = [BUILD / "wgtensor", "bench", "--suite", suite, "--seed", "1", *UNTIMED]
+            report = json.loads(self.run_program(*command, "--json").stdout)
+            self.assertNotEqual(report["device"]["type"], "host")
+            self.assertGreater(len(report["cases"]), least)
+            self.assertEqual([case["name"] for case in report["cases"] if not case["correct"]], [])
+
+    def test_the_comparison_checks_results_and_writes_the_page(self):
+        tools, page = SOURCE / "tools" / "bench", self.folder / "performance.md"
+        page.write_text("before\n<!-- interfaces -->\nstale\n<!-- end -->\nafter\n")
+        options = ["--build", BUILD, "--libraries", "C++", "Python", "--only", "softmax", *UNTIMED]
+        self.run_program(sys.executable, "-B", tools / "compare.py", self.folder, *options)
+        self.run_program(sys.executable, "-B", tools / "publish.py", self.folder, page)
+        timed = r"\| softmax \| 512x512 \| 0.2 \| [\d.]+ \| [\d.]+ \|"
+        self.assertRegex(page.read_text(), rf"(?s)^before\n.*{timed}.*after\n$")
+        self.assertNotIn("stale", page.read_text())
+        self.assertIn("<svg", page.with_suffix(".svg").read_text())
 
     def test_accuracy_prints_a_row_for_each_function(self):
         result = self.run_program(

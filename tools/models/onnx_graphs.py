@@ -33,6 +33,13 @@ class Graph:
         self._graph.output.append(onnx.helper.make_tensor_value_info(name, dtype, shape))
         return name
 
+    def infer_output(self, like: str | None = None) -> None:
+        """Makes the last node give the output "result". ONNX cannot infer a fused one's type."""
+        self._graph.node[-1].output[0] = "result"
+        inferred = onnx.shape_inference.infer_shapes(self._model).graph
+        known = {info.name: info.type for info in [*inferred.input, *inferred.value_info]}
+        self._graph.output.add(name="result", type=known[like or "result"])
+
     def constant(self, values: ArrayLike, dtype: type[np.generic] = np.float32) -> str:
         name = f"constant{len(self._graph.initializer)}"
         self._graph.initializer.append(onnx.numpy_helper.from_array(np.array(values, dtype), name))

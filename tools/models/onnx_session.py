@@ -11,7 +11,17 @@ from numpy.typing import NDArray
 
 Settings = dict[str, str]
 
-DTYPES = {"tensor(float)": np.float32, "tensor(int32)": np.int32}
+FASTEST_SETTINGS = {
+    "validationMode": "disabled",
+    "enableRobustness": "0",
+    "storageBufferCacheMode": "simple",
+    "powerPreference": "high-performance",
+}
+
+
+def dtype_named(tensor_type: str) -> np.dtype[Any]:
+    name = tensor_type.removeprefix("tensor(").removesuffix(")")
+    return np.dtype("float32" if name == "float" else name)
 
 
 @functools.cache
@@ -60,7 +70,7 @@ class Session:
             self._binding.bind_ortvalue_output(value.name, buffer)
 
     def _allocate(self, value: Any, device: str) -> Any:
-        zeros = np.zeros(value.shape, DTYPES[value.type])
+        zeros = np.zeros(value.shape, dtype_named(value.type))
         buffer = self._session.create_ortvalue_from_shape_and_type(value.shape, zeros.dtype, device)
         buffer.update_inplace(zeros)
         self._buffers[value.name] = buffer
@@ -77,6 +87,6 @@ class Session:
         buffer = self._buffers[name]
         if buffer.device_name() == "cpu":
             return np.array(buffer.numpy())
-        result = np.empty(buffer.shape(), DTYPES[buffer.data_type()])
+        result = np.empty(buffer.shape(), dtype_named(buffer.data_type()))
         ort.copy_tensors([buffer], [ort.OrtValue.ortvalue_from_numpy(result)])
         return result

@@ -25,16 +25,10 @@ from model_cases import (
     median_milliseconds,
 )
 from numpy.typing import NDArray
-from onnx_session import Session, Settings
+from onnx_session import FASTEST_SETTINGS, Session, Settings
 
 # The provider's fused attention is off by 1e-3 on some drivers, which does not change its time.
 TOLERANCE = 1e-2
-FIXED_SETTINGS = {
-    "validationMode": "disabled",
-    "enableRobustness": "0",
-    "storageBufferCacheMode": "simple",
-    "powerPreference": "high-performance",
-}
 TRIED_SETTINGS = [
     {"enableGraphCapture": "1", "maxNumPendingDispatches": "16"},
     {"enableGraphCapture": "1", "maxNumPendingDispatches": "64"},
@@ -104,7 +98,7 @@ Case = Embedding | Decoding
 
 
 def trial(case: Case, model: Path, settings: Settings) -> tuple[float, NDArray[Any]]:
-    session = Session(model, FIXED_SETTINGS | settings)
+    session = Session(model, FASTEST_SETTINGS | settings)
     # Sampling last, with other inputs, exposes a captured graph that replays stale buffers.
     return case.milliseconds(session), case.sample(session)
 
