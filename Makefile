@@ -14,12 +14,14 @@ DAWN := build/dawn/libwebgpu_dawn.so
 DAWN_DRIVERS = $(wildcard $(WEB_TOOLS)/lavapipe/share/vulkan/icd.d)
 COMPARE = PYTHONPATH=build/python VK_ADD_DRIVER_FILES="$(DAWN_DRIVERS)" \
   "$(VENV)/python" -B tools/bench/compare.py build/bench $(BENCH)
+CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --test-dir
+LONG_TESTS := ^Huge|^AMillion
 TIDY = xargs -n 1 -P $(JOBS) "$(VENV)/clang-tidy" --quiet
 
 # Without this, Mesa prints errors as it looks for a display.
 export XDG_RUNTIME_DIR ?= $(CURDIR)/build
 
-.PHONY: all web bench bench-peers demo web-demo web-bench test test-web test-package lint format packages clean
+.PHONY: all web bench bench-peers demo web-demo web-bench test test-web test-long test-package test-sanitizers lint format packages clean
 
 all: build/build.ninja
 	cmake --build build --parallel $(JOBS)
@@ -43,7 +45,7 @@ web-bench: web
 bench: all web $(DAWN)
 	node js/tools/bundle_bench.js
 	for suite in table sweep; do $(COMPARE) --suite $$suite || exit; done
-	for suite in scaling features; do $(COMPARE) --suite $$suite --libraries C++ || exit; done
+	for suite in scaling huge features; do $(COMPARE) --suite $$suite --libraries C++ || exit; done
 	"$(VENV)/python" -B tools/bench/publish.py build/bench docs/performance.md
 
 # Needs Rust. The peers for JavaScript come with `make web`.
@@ -52,10 +54,22 @@ bench-peers: .venv/installed
 	cargo build --release --manifest-path tools/bench/burn/Cargo.toml --target-dir build/burn
 
 test: test-web $(DAWN)
-	ctest --test-dir build --parallel $(JOBS) --output-on-failure --no-tests=error
+	$(CTEST) build --exclude-regex '$(LONG_TESTS)'
+
+test-long: all
+	$(CTEST) build --tests-regex '$(LONG_TESTS)'
 
 test-web: all web build/digits-samples.npy
 	VK_ADD_DRIVER_FILES="$(DAWN_DRIVERS)" npm --prefix js test
+
+# Emscripten's Clang, told to build for this system and not for conda's.
+test-sanitizers: .venv/installed .web-tools/installed
+	for preset in address thread; do \
+	  CXX="$(WEB_TOOLS)/emscripten/bin/clang++" CXXFLAGS="--target=$$(c++ -dumpmachine) --sysroot=/ --gcc-toolchain=/usr" \
+	    cmake --preset $$preset -DPython_EXECUTABLE="$(VENV)/python" && \
+	  cmake --build build/$$preset --parallel $(JOBS) && \
+	  $(CTEST) build/$$preset || exit; \
+	done
 
 test-package: .venv/installed
 	scripts/test_package.sh

@@ -5,7 +5,7 @@ target_include_directories(wgtensor_bindings PUBLIC core "${PROJECT_SOURCE_DIR}/
 target_link_libraries(wgtensor_bindings PUBLIC wgtensor)
 target_link_options(wgtensor_bindings INTERFACE
   --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH -sABORTING_MALLOC=0 -sSTACK_SIZE=1MB
-  -sINITIAL_HEAP=2MB -Wl,--stack-first -Wno-version-check
+  -sINITIAL_HEAP=2MB -Wl,--stack-first -Wl,--wrap=strtod -Wno-version-check
   # Inlining a large function only makes its caller compress worse.
   -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=16)
 

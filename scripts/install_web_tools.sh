@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs into a folder, from conda-forge, what builds and tests the JavaScript package, and the
-# PyTorch that tests compare with.
+# Installs into a folder, from conda-forge, what builds and tests the JavaScript package, the
+# sanitizers of its Clang, and the PyTorch that tests compare with.
 set -eu
 
 folder=$1
@@ -16,7 +16,7 @@ install() {
   "$conda" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
 }
 
-install emscripten emscripten=4.0.9
+install emscripten emscripten=4.0.9 compiler-rt
 # That package pins an older Binaryen, with which an optimised link fails.
 install binaryen binaryen=121
 # Dawn refuses Debian's older software adapter.

@@ -1,6 +1,9 @@
 file(GLOB_RECURSE wgsl_files CONFIGURE_DEPENDS *.wgsl)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 
+if(EMSCRIPTEN)
+  list(FILTER wgsl_files EXCLUDE REGEX /double.wgsl)  # JavaScript reaches no adapter's doubles.
+endif()
 set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
 set(generator "${PROJECT_SOURCE_DIR}/cmake/generate_wgsl.cmake")
 add_custom_command(

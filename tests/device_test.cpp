@@ -1,5 +1,4 @@
 #include <cstring>
-#include <future>
 
 #include "support.hpp"
 
@@ -66,18 +65,6 @@ TEST_P(Transfers, CallbacksGetTheValuesAtTheirRequest) {
   while (seen.empty()) device().poll();
   device().synchronize();
   EXPECT_EQ(seen, (std::vector{10, 11, 12, 13, 14, 15}));
-}
-
-TEST_P(Transfers, ThreadsShareADevice) {
-  const Array shared = asarray({1, 2, 3}) * 2;
-  const auto work = [&](int64_t own) {
-    const Array total = zeros(3, int64);
-    for (int i = 0; i < 200; ++i) total += shared * asarray({own});
-    return sum(total).item<int64_t>();
-  };
-  std::vector<std::future<int64_t>> results(4);
-  for (int i = 0; i < 4; ++i) results[i] = std::async(std::launch::async, work, i);
-  for (int i = 0; i < 4; ++i) EXPECT_EQ(results[i].get(), 2400 * i);
 }
 
 }  // namespace

@@ -108,6 +108,22 @@ TEST_F(Files, DamagedArchivesAreRefused) {
   EXPECT_ERROR(FileError, load_archive(folder / "x.npz"), "damaged");
 }
 
+TEST_F(Files, ALyingZipDirectoryIsRefusedBeforeAnyAllocation) {
+  const fs::path archive = folder / "x.npz";
+  save_archive(archive, {{"x", ones(50)}});
+  std::fstream file(archive, std::ios::in | std::ios::out | std::ios::binary);
+  const std::string bytes{std::istreambuf_iterator<char>(file), {}};
+  const auto claim = [&](int field) {
+    file.seekp(static_cast<int64_t>(bytes.find("PK\x01\x02")) + field)
+        .write("\0\0\0\x7f", 4)
+        .flush();
+  };
+  claim(24);
+  EXPECT_ERROR(FileError, load_archive(archive), "x.npz", "claims to unpack to 2130706432");
+  claim(20);
+  EXPECT_ERROR(FileError, load_archive(archive), "x.npz", "longer than the file");
+}
+
 TEST_F(Files, SafetensorsHeaders) {
   const auto with_entry = [&](std::string_view entry) {
     const std::string header = text(R"({"x":{}})", entry);
@@ -126,6 +142,7 @@ TEST_F(Files, SafetensorsHeaders) {
                load_archive(with_entry(R"({"dtype":"F8_E5M2","shape":[8],"data_offsets":[0,8]})")),
                "F8_E5M2");
   EXPECT_ERROR(FileError, load_archive(with_entry("[1]")), "malformed");
+  EXPECT_ERROR(FileError, load_archive(with_entry(std::string(100, '['))), "too deeply");
 }
 
 }  // namespace

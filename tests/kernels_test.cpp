@@ -61,7 +61,7 @@ TEST(Kernels, WindowsAndGridsRespectTheLimits) {
          {x + x.T(), sum(x), sum(x, 0), softmax(x), softmax(x, 0), matmul(x, x)}) {
       const std::vector<kernels::Launch> launches = launches_for(result, limits);
       EXPECT_GE(launches.size(), 2U);
-      EXPECT_LE(launches.size(), 5000U);
+      EXPECT_LE(launches.size(), 1U << 16);
       for (const kernels::Launch& launch : launches) {
         EXPECT_LE(std::ranges::max(launch.grid), limits.max_workgroups_per_dimension);
         for (const kernels::Binding& binding : launch.bindings) {
@@ -69,6 +69,18 @@ TEST(Kernels, WindowsAndGridsRespectTheLimits) {
           EXPECT_EQ(binding.offset % 256, 0);
         }
       }
+    }
+  }
+}
+
+TEST(Kernels, LongWorkIsCutForAWatchdog) {
+  const Array square = placeholder({16384, 16384});
+  const Array line = placeholder(1 << 20);
+  EXPECT_EQ(launches_for(matmul(square, square)).size(), 64U);
+  for (const Array& result : {matmul(square, square), sum(sin(reshape(line, {-1, 1}) * line))}) {
+    for (const kernels::Launch& launch : launches_for(result)) {
+      EXPECT_GT(launch.cost, 0);
+      EXPECT_LE(launch.cost, kernels::most_cost);
     }
   }
 }

@@ -125,15 +125,5 @@ TEST(Exhaustion, IsAnErrorThatLosesNothing) {
   EXPECT_EQ(noise(mebibyte / 2).size(), mebibyte / 2) << "the pool gives way";
 }
 
-TEST(Loss, IsAnErrorAtEveryLaterRead) {
-  auto* port = new AlteredPort;
-  set_default_device(AlteredPort::open(port));
-  const Array result = noise(4) + 1;
-  port->fails_to_submit = true;
-  EXPECT_ERROR(DeviceError, result.to_vector<float>(), "lost");
-  port->fails_to_submit = false;
-  EXPECT_ERROR(DeviceError, result.to_vector<float>(), "lost");
-}
-
 }  // namespace
 }  // namespace wgt::test

@@ -13,10 +13,9 @@ namespace {
 
 class RandomProgram {
  public:
-  RandomProgram(uint32_t seed, int64_t size) : random_(seed), size_(size) {
-    constexpr std::array dtypes{float32,  float32, float32, float32, float16,
-                                bfloat16, int32,   int64,   uint8,   int16};
-    dtype_ = dtypes[below(dtypes.size())];
+  RandomProgram(uint32_t seed, uint32_t variant, int64_t size)
+      : random_(seed), numbers_(seed * 7919 + variant), size_(size) {
+    dtype_ = any_dtype();
   }
 
   ProgramResult run() {
@@ -35,6 +34,14 @@ class RandomProgram {
  private:
   // Not a standard distribution, whose results differ between libraries.
   int64_t below(int64_t bound) { return static_cast<int64_t>(random_()) % bound; }
+  int64_t number_below(int64_t bound) { return static_cast<int64_t>(numbers_()) % bound; }
+
+  Dtype any_dtype() {
+    constexpr std::array dtypes{float32,  float32, float32, float32, float16,
+                                bfloat16, int32,   int64,   uint8,   int16};
+    return dtypes[below(dtypes.size())];
+  }
+
   void note(std::string_view what) { trace_ += text("{} ", what); }
 
   Shape random_shape() {
@@ -42,8 +49,8 @@ class RandomProgram {
     int64_t left = size_;
     for (int64_t axes = 1 + below(4); axes > 0; --axes) {
       const auto share = static_cast<int64_t>(std::pow(left, 1.0 / static_cast<double>(axes)));
-      int64_t size =
-          axes == 1 ? share / 2 + 1 + below(share) : 1 + below(below(3) == 0 ? 4 : 3 * share);
+      int64_t size = axes == 1 ? share / 2 + 1 + number_below(share)
+                               : 1 + number_below(below(3) == 0 ? 4 : 3 * share);
       if (below(2) == 0) size = round_up(size, 4);
       shape.push_back(size);
       left = std::max<int64_t>(left / size, 1);
@@ -63,7 +70,8 @@ class RandomProgram {
 
   /// New data of this shape, which may be permuted, flipped or offset in memory.
   Array input(const Shape& shape) {
-    if (shape.empty() || below(2) == 0) return noise(shape, dtype_, random_());
+    const Dtype dtype = below(6) == 0 ? any_dtype() : dtype_;
+    if (shape.empty() || below(2) == 0) return noise(shape, dtype, numbers_());
     const Dims order = permutation(shape.size());
     Shape padded = select_axes({shape, shape}, order).shape;
     const int64_t margin = below(3) * 2;
@@ -71,14 +79,14 @@ class RandomProgram {
     Dims inverse = order;
     for (int i = 0; i < order.size(); ++i) inverse[order[i]] = i;
     const Array x =
-        permute_dims(noise(padded, dtype_, random_())[{ellipsis, Slice{margin}}], inverse);
+        permute_dims(noise(padded, dtype, numbers_())[{ellipsis, Slice{margin}}], inverse);
     return below(4) == 0 ? flip(x, some_axes(x.ndim())) : x;
   }
 
   /// Something that broadcasts to the shape of `x`.
   Array partner(const Array& x, const std::vector<Array>& alive) {
     for (const Array& other : alive) {
-      if (broadcasts_to(other.shape(), x.shape()) && below(2) == 0) return other;
+      if (below(2) == 0 && broadcasts_to(other.shape(), x.shape())) return other;
     }
     Shape shape = x.shape();
     for (int64_t& size : shape) size = below(3) == 0 ? 1 : size;
@@ -163,8 +171,41 @@ class RandomProgram {
     return target;
   }
 
+  /// Scans, sorts, gathers and scatters.
+  Array rearranged(const Array& x) {
+    const int64_t axis = below(x.ndim());
+    const int64_t choice = below(4);
+    note(text("rearrange{} {}", choice, axis));
+    if (choice == 0) return astype(cumulative_sum(astype(x > 0, int32), axis, int32), x.dtype());
+    // A sorted row must fit the tiny binding.
+    if (choice == 1 && x.shape()[axis] < 8000) return sort(x, axis, below(2) == 0);
+    const Array indices =
+        noise(std::min<int64_t>(x.shape()[axis], 4000), int32, numbers_()) * 31 % x.shape()[axis];
+    const Array taken = take(x, indices, axis);
+    if (choice == 2) return taken;
+    const Array target = copy(x);
+    scatter_add(moveaxis(target, axis, 0), {indices}, moveaxis(taken, axis, 0));
+    return target;
+  }
+
+  /// Of a short program. Its numbers are small and whole, so that no sum's order matters.
+  Array gradient(const Array& x, const std::vector<Array>& alive) {
+    const auto tame = [](const Array& a) { return astype(a > 0, float32) + 1; };
+    const Array other = tame(partner(x, alive));
+    note("gradient");
+    const Loss loss = [&](const Arrays& given) {
+      const Array product = any_view(given[0] * given[1] - 2);
+      const Array y = may_overlap(product.layout()) ? copy(product) : product;
+      const Array part = sliced(y);
+      if (below(2) == 0) part.assign(relu(flip(part)));
+      const Array total = sum(y, some_axes(y.ndim()), true);
+      return sum(where(total > y, y, y * y) * tame(input(y.shape())));
+    };
+    return grad(loss)({tame(x), other})[below(2)];
+  }
+
   Array operate(const Array& x, const std::vector<Array>& alive) {
-    const int64_t choice = x.ndim() == 0 ? 0 : below(12);
+    const int64_t choice = x.ndim() == 0 ? 0 : below(15);
     note(text("step{} on {} {}", choice, x.shape(), x.strides()));
     if (x.size() < size_ / 50 && below(2) == 0) return input(random_shape());
     if (x.size() > 4 * size_) return reduced(x, false);
@@ -179,11 +220,15 @@ class RandomProgram {
       case 7: return binary(x, reduced(x, true));
       case 8: return multiplied(x);
       case 9: return concat({x, input(x.shape())}, below(x.ndim()));
+      case 10:
+      case 11: return rearranged(x);
+      case 12: return gradient(x, alive);
       default: return written(x, alive);
     }
   }
 
   std::mt19937 random_;
+  std::mt19937 numbers_;
   int64_t size_;
   Dtype dtype_;
   std::string trace_;
@@ -191,8 +236,8 @@ class RandomProgram {
 
 }  // namespace
 
-ProgramResult run_random_program(uint32_t seed, int64_t size) {
-  return RandomProgram(seed, size).run();
+ProgramResult run_random_program(uint32_t seed, uint32_t variant, int64_t size) {
+  return RandomProgram(seed, variant, size).run();
 }
 
 }  // namespace wgt::test

@@ -9,10 +9,11 @@ struct ProgramResult {
   std::string trace;
 };
 
-/// Runs a seeded random mix of views, expressions, reductions, products, joins, writes and
-/// evaluations on the default device. Its inputs have about `size` elements.
+/// Runs a seeded random mix of views, expressions, reductions, products, joins, rearrangements,
+/// writes, gradients and evaluations on the default device. Its inputs have about `size` elements.
+/// The variants of a seed have other sizes and data, and share many of its kernels.
 ///
 /// Every operation in it gives the same bits on all devices in the present mode.
-ProgramResult run_random_program(uint32_t seed, int64_t size);
+ProgramResult run_random_program(uint32_t seed, uint32_t variant, int64_t size);
 
 }  // namespace wgt::test

@@ -7,21 +7,30 @@
 namespace wgt::test {
 namespace {
 
-/// `--gtest_random_seed=N` tries other programs.
-void compare_programs(uint32_t first_seed, int count, int64_t size) {
+void compare_program(uint32_t seed, uint32_t variant, int64_t size) {
   const Device device = default_device();
+  set_default_device(Device::host());
+  const ProgramResult expected = run_random_program(seed, variant, size);
+  set_default_device(device);
+  SCOPED_TRACE(testing::Message() << "seed " << seed << ", variant " << variant << "\n"
+                                  << expected.trace);
+  const ProgramResult found = run_random_program(seed, variant, size);
+  for (size_t i = found.arrays.size(); i-- > 0;) {
+    // Outside exact mode a matrix product's zero may have either sign, and subnormals may flush.
+    ASSERT_TRUE(
+        matches(found.arrays[i], expected.arrays[i], is_exact() ? 0 : 0x1p-60, FLT_MIN * 0x1p60))
+        << i;
+  }
+}
+
+/// `--gtest_random_seed=N` tries other programs, and `FUZZ_VARIANTS=N` runs that many of each.
+void compare_programs(uint32_t first_seed, int count, int64_t size) {
+  const char* given = std::getenv("FUZZ_VARIANTS");
+  const int variants = given != nullptr ? std::stoi(given) : 1;
   first_seed += 1000 * GTEST_FLAG_GET(random_seed);
   for (uint32_t seed = first_seed; seed < first_seed + count; ++seed) {
-    set_default_device(Device::host());
-    const ProgramResult expected = run_random_program(seed, size);
-    set_default_device(device);
-    SCOPED_TRACE(testing::Message() << "seed " << seed << "\n" << expected.trace);
-    const ProgramResult found = run_random_program(seed, size);
-    for (size_t i = found.arrays.size(); i-- > 0;) {
-      // Outside exact mode a matrix product's zero may have either sign, and subnormals may flush.
-      ASSERT_TRUE(
-          matches(found.arrays[i], expected.arrays[i], is_exact() ? 0 : 0x1p-60, FLT_MIN * 0x1p60))
-          << i;
+    for (int variant = 0; variant < (size < 1000 ? variants : 1); ++variant) {
+      compare_program(seed, variant, size);
     }
   }
 }

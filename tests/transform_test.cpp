@@ -29,6 +29,14 @@ TEST_P(Transforms, ACompiledTrainingStepMatchesAPlainOne) {
   EXPECT_FALSE(matches(trained, noise({4, 3, 3, 3}, float32, 1), 1e-3, 1));
 }
 
+TEST_P(Transforms, AttentionInSeveralLaunches) {
+  const auto attend = [] {
+    const Array keys = noise({64, 40, 8}, float32, 1);
+    return nn::scaled_dot_product_attention(noise({64, 260, 8}), keys, keys);
+  };
+  EXPECT_TRUE(agrees_with_host(attend, 1e-5, 1));
+}
+
 TEST_P(Transforms, ReplayPlansAndCompilesNothing) {
   const Array cache = stored(zeros({8, 4}));
   const Function append = compile([&](const Arrays& given) {

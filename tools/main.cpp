@@ -23,7 +23,7 @@ int main(int argc, char** argv) try {
   }
   wgt::bench::Options options{.seed = std::random_device()()};
   bench->add_option("--suite", options.suite, "The set of cases")
-      ->check(CLI::IsMember({"table", "sweep", "scaling", "features"}))
+      ->check(CLI::IsMember({"table", "sweep", "scaling", "huge", "features"}))
       ->capture_default_str();
   bench->add_option("--seed", options.seed, "For the shapes of the sweep; by default a new one");
   bench->add_flag("--once", options.runs_once, "Time one call, which is enough to check results");

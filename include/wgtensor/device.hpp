@@ -16,10 +16,10 @@ enum class LimitsMode : uint8_t {
   defaults,     ///< The specification's default limits, and no optional features
 };
 
-/// A handle to an open device. Devices stay open until the process ends.
+/// A handle to an open device. Devices stay open until they are closed or lost.
 class Device {
  public:
-  /// Opens a device, or returns the one already open with the same adapter and limits.
+  /// Opens a device, or returns the one still open with the same adapter and limits.
   ///
   /// `name` is a position in `devices()`, a part of an adapter's name or backend in any case, "gpu"
   /// for the fastest adapter, or "host". Throws `DeviceError` if nothing matches.
@@ -44,6 +44,11 @@ class Device {
 
   /// From now on, work that would take the live bytes past this throws `MemoryError`.
   void set_memory_budget(int64_t bytes) const;
+
+  /// Frees all of a GPU's memory. As after a loss, every read of its arrays then throws
+  /// `DeviceError`, and `open` and `default_device` give a new device.
+  void close() const;
+  bool is_lost() const;
 
   device::Context& context() const { return *context_; }
 

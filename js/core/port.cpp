@@ -23,7 +23,8 @@ WGT_IMPORT("destroyBindGroup") void web_destroy_bind_group(BindGroup* group);
 WGT_IMPORT("submit")
 void web_submit(const Dispatch* dispatches, size_t count, const std::byte* parameters, size_t bytes,
                 Buffer* times);
-WGT_IMPORT("write") void web_write(Buffer* buffer, const std::byte* source, size_t bytes);
+WGT_IMPORT("write")
+void web_write(Buffer* buffer, double offset, const std::byte* source, size_t bytes);
 WGT_IMPORT("read")
 void web_read(Buffer* buffer, double offset, std::byte* destination, size_t bytes,
               Port::Completion* done);
@@ -37,7 +38,7 @@ WGT_EXPORT("finishRead") void finish_read(Port::Completion* done, bool succeeded
 namespace wgt {
 namespace {
 
-static_assert(sizeof(Dispatch) == 5 * sizeof(uint32_t), "the executor reads five words");
+static_assert(sizeof(Dispatch) == 6 * sizeof(uint32_t), "the executor reads six words");
 
 struct Adapter {
   std::vector<DeviceInfo> list;
@@ -84,8 +85,8 @@ class WebPort final : public Port {
 
   double tick_seconds() const override { return info().features.empty() ? 0 : 1e-9; }
 
-  void write(Buffer* buffer, std::span<const std::byte> bytes) override {
-    web_write(buffer, bytes.data(), bytes.size());
+  void write(Buffer* buffer, int64_t offset, std::span<const std::byte> bytes) override {
+    web_write(buffer, static_cast<double>(offset), bytes.data(), bytes.size());
   }
 
   void read(Buffer* buffer, int64_t offset, std::span<std::byte> destination,
@@ -100,6 +101,10 @@ class WebPort final : public Port {
   }
   bool is_backed_up() const override { return false; }
   void release_caches() override {}
+
+  // JavaScript ends the whole module instead.
+  void close() override {}
+  bool is_lost() override { return false; }
 };
 
 }  // namespace

@@ -58,6 +58,10 @@ export class Core {
     core.instance._initialize();
     const names = core.finish(core.instance.start()) as string[];
     names.forEach((name, index) => core.indices.set(name, index));
+    executor?.onExhaustion(() => {
+      core.call("release_caches", ["gpu"]);
+      return (core.call("counters", ["gpu"]) as number[])[0];
+    });
     return core;
   }
 
@@ -140,7 +144,9 @@ export class Core {
     if (outcome === Outcome.Done) return result;
     this.callbacks.rethrow();
     const [name, message] = result as [ErrorName, string];
-    if (name === "DeviceError" && this.executor?.failure) throw this.executor.failure;
+    const cause =
+      this.executor?.failure ?? (message === "the read failed" && this.executor?.readFailure);
+    if (name === "DeviceError" && cause) throw cause;
     if (name !== "MemoryError" || message.includes("work in pieces")) throw failure(name, message);
     throw failure(name, `${message || "WebAssembly's memory is full"}; ${remedies}`);
   }

@@ -1,14 +1,15 @@
+import { Allocations } from "./allocations.js";
 import { failure } from "./errors.js";
 import { Usage } from "./flags.js";
 import { Layouts, Pipeline } from "./pipelines.js";
 import { Readback, type Receiver } from "./readback.js";
-import { Timeline } from "./timeline.js";
+import { type Command, Timeline } from "./timeline.js";
 import { Timestamps } from "./timestamps.js";
 
 // As in src/webgpu/port.hpp.
 const parameterWindow = 8 << 10;
 const parameterCapacity = 256 << 10;
-const dispatchWords = 5;
+const dispatchWords = 6;
 
 /** Past this much data held behind a compile, the compile is no longer waited for. */
 const maxHeldBytes = 256 << 20;
@@ -16,15 +17,12 @@ const maxHeldBytes = 256 << 20;
 /** Dawn reuses its staging memory for small writes once they are submitted, and not for large ones. */
 const writePartBytes = 1 << 20;
 
-/** A result may be drawn from. */
-const arrayUsage =
-  Usage.Storage |
-  Usage.CopySrc |
-  Usage.CopyDst |
-  Usage.Vertex |
-  Usage.Index |
-  Usage.Uniform |
-  Usage.Indirect;
+interface BindGroup {
+  /** A buffer, an offset and a size for each output, and then for each input. */
+  ranges: Float64Array;
+  /** Made when its buffers are known to exist. */
+  made?: GPUBindGroup;
+}
 
 function find<Item>(items: Map<number, Item>, id: number): Item {
   const item = items.get(id);
@@ -34,14 +32,16 @@ function find<Item>(items: Map<number, Item>, id: number): Item {
 
 /** Carries out the core's commands on a `GPUDevice`. Numbers stand for the objects. */
 export class Executor {
+  /** Of the latest read that failed. */
+  readFailure: Error | undefined;
+
   private readonly timeline: Timeline;
   private readonly layouts: Layouts;
   private readonly readback: Readback;
   private readonly parameters: GPUBuffer;
-  private readonly buffers = new Map<number, GPUBuffer>();
-  private readonly foreign = new WeakSet<GPUBuffer>();
+  private readonly allocations: Allocations;
   private readonly pipelines = new Map<number, Pipeline>();
-  private readonly bindGroups = new Map<number, GPUBindGroup>();
+  private readonly bindGroups = new Map<number, BindGroup>();
   private readonly reads = new Set<Promise<void>>();
   private heldBytes = 0;
   private timestamps: Timestamps | undefined;
@@ -49,7 +49,8 @@ export class Executor {
   constructor(readonly device: GPUDevice) {
     this.timeline = new Timeline(device);
     this.layouts = new Layouts(device);
-    this.readback = new Readback(device, this.timeline);
+    this.allocations = new Allocations(device);
+    this.readback = new Readback(device, this.timeline, this.allocations);
     this.parameters = device.createBuffer({
       size: parameterCapacity + parameterWindow,
       usage: Usage.Uniform | Usage.CopyDst,
@@ -60,16 +61,30 @@ export class Executor {
     return this.timeline.failure;
   }
 
+  /** `releasePool` is called when the device has no room. It gives the bytes that tensors hold. */
+  onExhaustion(releasePool: () => number): void {
+    this.allocations.relieve = async () => {
+      const liveBytes = releasePool();
+      this.readback.release();
+      this.timeline.freeEarly();
+      // Memory returns only when the work that used it is done.
+      await this.device.queue.onSubmittedWorkDone();
+      return liveBytes;
+    };
+  }
+
   createBuffer(id: number, size: number): void {
     this.timeline.add({
-      run: () => this.buffers.set(id, this.device.createBuffer({ size, usage: arrayUsage })),
+      run: () => {
+        this.allocations.create(id, size);
+      },
+      uses: () => [id],
     });
   }
 
   /** Takes in a buffer that is someone else's to destroy, or marks one of its own as that. */
   shareBuffer(id: number, buffer: GPUBuffer): void {
-    this.buffers.set(id, buffer);
-    this.foreign.add(buffer);
+    this.allocations.share(id, buffer);
   }
 
   createPipeline(id: number, code: string, outputs: number, inputs: number): void {
@@ -79,17 +94,16 @@ export class Executor {
     );
   }
 
-  /** `ranges` has a buffer, an offset and a size for each output, and then for each input. */
   createBindGroup(id: number, ranges: Float64Array): void {
-    this.timeline.add({ run: () => this.bindGroups.set(id, this.bind(ranges)) });
+    this.bindGroups.set(id, { ranges });
   }
 
   destroyBuffer(id: number): void {
     this.timeline.run({
       run: () => {
-        this.destroyOwn(find(this.buffers, id));
-        this.buffers.delete(id);
+        this.allocations.destroy(id);
       },
+      frees: id,
     });
   }
 
@@ -101,38 +115,49 @@ export class Executor {
     this.timeline.add({ run: () => this.bindGroups.delete(id) });
   }
 
-  /** Each dispatch is a pipeline, a bind group, the offset of its parameters, and a grid. Unless
-   * `times` is 0, that buffer receives two timestamps for each. */
-  submit(dispatches: Uint32Array, parameters: Uint8Array, times: number): void {
+  /**
+   * Each dispatch is a pipeline, a bind group, the offset of its parameters, a grid, and whether it
+   * is the first to write its output. Unless `times` is 0, that buffer gets two timestamps for each.
+   */
+  submit(words: Uint32Array, parameters: Uint8Array, times: number): void {
+    const dispatches: Uint32Array[] = [];
+    for (let at = 0; at < words.length; at += dispatchWords)
+      dispatches.push(words.subarray(at, at + dispatchWords));
+    let hasRetried = false;
     const blocker = (): Promise<unknown> | undefined => {
-      for (
-        let at = 0;
-        at < dispatches.length && this.heldBytes <= maxHeldBytes;
-        at += dispatchWords
-      ) {
-        const pipeline = find(this.pipelines, dispatches[at]);
-        if (!pipeline.compiled) return pipeline.ready;
+      if (this.heldBytes > maxHeldBytes) return undefined;
+      if (this.allocations.hasSpoilt && !hasRetried) {
+        for (const one of dispatches) if (one[5]) this.allocations.retry(this.buffersOf(one)[0]);
       }
-      return undefined;
+      hasRetried = true;
+      const compiling = dispatches.find((one) => !find(this.pipelines, one[0]).compiled);
+      return this.allocations.doubt ?? (compiling && find(this.pipelines, compiling[0]).ready);
     };
-    this.runWith(parameters, blocker, (bytes) => {
+    const uses = (): number[] => [times, ...dispatches.flatMap((one) => this.buffersOf(one))];
+    this.runWith(parameters, { blocker, uses }, (bytes) => {
+      const admitted = this.allocations.hasSpoilt
+        ? dispatches.filter((one) => this.allocations.admits(this.buffersOf(one), one[5] !== 0))
+        : dispatches;
       this.device.queue.writeBuffer(this.parameters, 0, bytes);
-      this.device.queue.submit([this.encode(dispatches, times)]);
+      this.device.queue.submit([this.encode(admitted, times)]);
     });
   }
 
-  write(id: number, source: Uint8Array): void {
-    this.runWith(source, undefined, (bytes) => {
-      const buffer = find(this.buffers, id);
-      const whole = bytes.length - (bytes.length % 4);
-      for (let at = 0; at < whole; at += writePartBytes) {
-        if (at > 0) this.device.queue.submit([]);
-        this.device.queue.writeBuffer(buffer, at, bytes, at, Math.min(writePartBytes, whole - at));
-      }
-      if (whole === bytes.length) return;
-      const lastWord = new Uint8Array(4);
-      lastWord.set(bytes.subarray(whole));
-      this.device.queue.writeBuffer(buffer, whole, lastWord);
+  /** Fills a new buffer, in order. `offset` is a multiple of four. */
+  write(id: number, offset: number, source: Uint8Array): void {
+    const { queue } = this.device;
+    this.runWith(source, { uses: () => [id] }, (bytes) => {
+      this.allocations.fill(id, offset === 0, (buffer) => {
+        const whole = bytes.length - (bytes.length % 4);
+        for (let at = 0; at < whole; at += writePartBytes) {
+          if (at > 0) queue.submit([]);
+          queue.writeBuffer(buffer, offset + at, bytes, at, Math.min(writePartBytes, whole - at));
+        }
+        if (whole === bytes.length) return;
+        const lastWord = new Uint8Array(4);
+        lastWord.set(bytes.subarray(whole));
+        queue.writeBuffer(buffer, offset + whole, lastWord);
+      });
     });
   }
 
@@ -145,10 +170,12 @@ export class Executor {
     done: (error: Error | undefined) => void,
   ): void {
     const reading = this.readback
-      .read(() => find(this.buffers, id), offset, bytes, receive)
+      .read(id, offset, bytes, receive)
       .then(
         () => undefined,
-        (error: unknown) => this.timeline.fail(error),
+        (error: unknown) =>
+          (this.readFailure =
+            error === this.allocations.causeOf(id) ? (error as Error) : this.timeline.fail(error)),
       )
       .then((error) => {
         this.reads.delete(reading);
@@ -174,8 +201,12 @@ export class Executor {
   }
 
   /** Once the device's queue has the work that fills it. */
-  bufferOf(id: number): Promise<GPUBuffer> {
-    return this.timeline.reach(() => find(this.buffers, id));
+  async bufferOf(id: number): Promise<GPUBuffer> {
+    const found = await this.timeline.reach(() => this.allocations.readable(id), {
+      blocker: () => this.allocations.doubt,
+    });
+    if (found instanceof Error) throw found;
+    return found;
   }
 
   releaseCaches(): void {
@@ -184,20 +215,21 @@ export class Executor {
 
   close(): void {
     this.timeline.fail(failure("DeviceError", "wgtensor was shut down, and its tensors with it"));
-    for (const buffer of [this.parameters, ...this.buffers.values()]) this.destroyOwn(buffer);
-    for (const objects of [this.buffers, this.pipelines, this.bindGroups]) objects.clear();
+    this.parameters.destroy();
+    this.allocations.close();
+    for (const objects of [this.pipelines, this.bindGroups]) objects.clear();
     this.readback.release();
     this.timestamps?.destroy();
   }
 
-  private destroyOwn(buffer: GPUBuffer): void {
-    if (!this.foreign.has(buffer)) buffer.destroy();
+  private buffersOf(dispatch: Uint32Array): number[] {
+    return [...find(this.bindGroups, dispatch[1]).ranges].filter((_, at) => at % 3 === 0);
   }
 
   /** `source` may change once this returns, so a command that has to wait gets a copy. */
   private runWith(
     source: Uint8Array,
-    blocker: (() => Promise<unknown> | undefined) | undefined,
+    needs: Pick<Command, "blocker" | "uses">,
     use: (bytes: Uint8Array) => void,
   ): void {
     let bytes = source;
@@ -205,7 +237,7 @@ export class Executor {
       if (bytes !== source) this.heldBytes -= bytes.length;
       use(bytes);
     };
-    if (this.timeline.run({ blocker, run }) || this.failure) return;
+    if (this.timeline.run({ ...needs, run }) || this.failure) return;
     bytes = new Uint8Array(source);
     this.heldBytes += bytes.length;
     if (this.heldBytes > maxHeldBytes) this.timeline.drain();
@@ -218,7 +250,7 @@ export class Executor {
     let outputs = 0;
     for (let at = 0; at < ranges.length; at += 3) {
       if (ranges[at] === ranges[0]) outputs++;
-      const buffer = find(this.buffers, ranges[at]);
+      const buffer = this.allocations.get(ranges[at]);
       const offset = ranges[at + 1];
       // A caller's buffer is not padded.
       const size = Math.min(ranges[at + 2], Math.floor((buffer.size - offset) / 4) * 4);
@@ -230,7 +262,7 @@ export class Executor {
     });
   }
 
-  private encode(dispatches: Uint32Array, times: number): GPUCommandBuffer {
+  private encode(dispatches: Uint32Array[], times: number): GPUCommandBuffer {
     const encoder = this.device.createCommandEncoder();
     if (times === 0) {
       this.encodePass(encoder.beginComputePass(), dispatches);
@@ -238,22 +270,20 @@ export class Executor {
     }
     // Only whole passes can be timed.
     const timestamps = (this.timestamps ??= new Timestamps(this.device));
-    const count = dispatches.length / dispatchWords;
-    for (let i = 0; i < count; i++) {
-      const pass = encoder.beginComputePass({ timestampWrites: timestamps.around(i) });
-      this.encodePass(pass, dispatches.subarray(i * dispatchWords, (i + 1) * dispatchWords));
-    }
-    timestamps.copy(encoder, count, find(this.buffers, times));
+    dispatches.forEach((one, i) => {
+      this.encodePass(encoder.beginComputePass({ timestampWrites: timestamps.around(i) }), [one]);
+    });
+    timestamps.copy(encoder, dispatches.length, this.allocations.get(times));
     return encoder.finish();
   }
 
-  private encodePass(pass: GPUComputePassEncoder, dispatches: Uint32Array): void {
-    for (let at = 0; at < dispatches.length; at += dispatchWords) {
-      if (at === 0 || dispatches[at] !== dispatches[at - dispatchWords]) {
-        pass.setPipeline(find(this.pipelines, dispatches[at]).now());
-      }
-      pass.setBindGroup(0, find(this.bindGroups, dispatches[at + 1]), dispatches, at + 2, 1);
-      pass.dispatchWorkgroups(dispatches[at + 3], dispatches[at + 4]);
+  private encodePass(pass: GPUComputePassEncoder, dispatches: Uint32Array[]): void {
+    let pipeline = 0;
+    for (const one of dispatches) {
+      if (one[0] !== pipeline) pass.setPipeline(find(this.pipelines, (pipeline = one[0])).now());
+      const group = find(this.bindGroups, one[1]);
+      pass.setBindGroup(0, (group.made ??= this.bind(group.ranges)), one, 2, 1);
+      pass.dispatchWorkgroups(one[3], one[4]);
     }
     pass.end();
   }

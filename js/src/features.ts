@@ -16,12 +16,15 @@ export function wantedFeatures({ features }: GPUAdapter): GPUFeatureName[] {
 }
 
 /** The members of the core's `MatrixShape` for each that suits it, if `probe` compiles. */
-export async function matrixShapes(device: GPUDevice, probe: string): Promise<number[]> {
+export async function matrixShapes(
+  device: GPUDevice,
+  info: GPUAdapterInfo & { subgroupMatrixConfigs?: MatrixConfig[] },
+  probe: string,
+): Promise<number[]> {
   if (!matrixFeatures.every((name) => device.features.has(name))) return [];
   device.pushErrorScope("validation");
   device.createShaderModule({ code: probe });
   if (await device.popErrorScope()) return [];
-  const info: GPUAdapterInfo & { subgroupMatrixConfigs?: MatrixConfig[] } = device.adapterInfo;
   return [...(info.subgroupMatrixConfigs ?? [])]
     .filter((one) => one.componentType === "f16" && one.resultComponentType === "f32")
     .flatMap(({ M, N, K }) => [M, N, K, info.subgroupMaxSize]);

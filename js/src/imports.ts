@@ -19,13 +19,13 @@ function portImports(core: Core, executor: Executor): WebAssembly.ModuleImports 
     },
     submit(dispatches: number, count: number, parameters: number, bytes: number, times: number) {
       executor.submit(
-        new Uint32Array(memory(), dispatches, 5 * count).slice(),
+        new Uint32Array(memory(), dispatches, 6 * count).slice(),
         core.bytesAt(parameters, bytes),
         times,
       );
     },
-    write(id: number, source: number, bytes: number) {
-      executor.write(id, core.bytesAt(source, bytes));
+    write(id: number, offset: number, source: number, bytes: number) {
+      executor.write(id, offset, core.bytesAt(source, bytes));
     },
     read(id: number, offset: number, destination: number, bytes: number, done: number) {
       const receive = (part: Uint8Array, at: number): void => {
@@ -68,6 +68,8 @@ export function importsFor(core: Core, wireMoved: () => void): WebAssembly.Impor
     wgtensor: orUnsupported({
       ...(core.executor && portImports(core, core.executor)),
       readFile,
+      parseNumber: (text: number, length: number) =>
+        Number(decoder.decode(core.bytesAt(text, length))),
       wireMoved,
       callFunction: (id: number) => core.callbacks.call(id),
       dropFunction: (id: number) => {
@@ -76,5 +78,6 @@ export function importsFor(core: Core, wireMoved: () => void): WebAssembly.Impor
     }),
     wasi_snapshot_preview1: orUnsupported(systemImports(core)),
     env: orUnsupported({}),
+    Math: Math as unknown as WebAssembly.ModuleImports,
   };
 }

@@ -1,3 +1,4 @@
+import type { Allocations } from "./allocations.js";
 import { mapRead, Usage } from "./flags.js";
 import type { Timeline } from "./timeline.js";
 
@@ -16,21 +17,17 @@ export class Readback {
   constructor(
     private readonly device: GPUDevice,
     private readonly timeline: Timeline,
+    private readonly allocations: Allocations,
   ) {}
 
   /** The buffer must not change meanwhile. */
-  async read(
-    source: () => GPUBuffer,
-    offset: number,
-    bytes: number,
-    receive: Receiver,
-  ): Promise<void> {
+  async read(id: number, offset: number, bytes: number, receive: Receiver): Promise<void> {
     let next = 0;
     const readParts = async (): Promise<void> => {
       while (next < bytes) {
         const at = next;
         next += partBytes;
-        await this.readPart(source, offset + at, Math.min(partBytes, bytes - at), (part) => {
+        await this.readPart(id, offset + at, Math.min(partBytes, bytes - at), (part) => {
           receive(part, at);
         });
       }
@@ -44,20 +41,27 @@ export class Readback {
   }
 
   private async readPart(
-    source: () => GPUBuffer,
+    id: number,
     offset: number,
     bytes: number,
     receive: (part: Uint8Array) => void,
   ): Promise<void> {
     const skipped = offset % 4;
     const copied = Math.ceil((skipped + bytes) / 4) * 4;
-    const staging = await this.timeline.reach(() => {
+    const copy = (): GPUBuffer | Error => {
+      const source = this.allocations.readable(id);
+      if (source instanceof Error) return source;
       const buffer = this.take(copied);
       const encoder = this.device.createCommandEncoder();
-      encoder.copyBufferToBuffer(source(), offset - skipped, buffer, 0, copied);
+      encoder.copyBufferToBuffer(source, offset - skipped, buffer, 0, copied);
       this.device.queue.submit([encoder.finish()]);
       return buffer;
+    };
+    const staging = await this.timeline.reach(copy, {
+      blocker: () => this.allocations.doubt,
+      uses: () => [id],
     });
+    if (staging instanceof Error) throw staging;
     await staging.mapAsync(mapRead, 0, copied).finally(() => this.timeline.verify());
     receive(new Uint8Array(staging.getMappedRange(0, copied), skipped, bytes));
     staging.unmap();

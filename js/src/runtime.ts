@@ -53,7 +53,11 @@ async function compile(url: URL | string): Promise<WebAssembly.Module> {
   }
 }
 
+/** In Node, a device's own description of its adapter lacks the matrices. */
+const adapterInfos = new WeakMap<GPUDevice, GPUAdapterInfo>();
+
 function onGpu(gpuDevice: GPUDevice, info = gpuDevice.adapterInfo): Runtime {
+  adapterInfos.set(gpuDevice, info);
   return { device: "gpu", gpuDevice, adapter: describeAdapter(info, gpuDevice) };
 }
 
@@ -109,7 +113,11 @@ async function openGpu(
       limits.maxComputeWorkgroupsPerDimension,
     ],
     device.features.has("timestamp-query"),
-    await matrixShapes(device, core.call("matrix_probe", []) as string),
+    await matrixShapes(
+      device,
+      adapterInfos.get(device) ?? device.adapterInfo,
+      core.call("matrix_probe", []) as string,
+    ),
   ]);
   return Math.min(2 * limits.maxBufferSize, maxDefaultBudget);
 }

@@ -4,6 +4,10 @@ export interface Command {
   /** Settles when the command can run. Later ones wait behind it. */
   blocker?: () => Promise<unknown> | undefined;
   run(): void;
+  /** The buffers that it needs. */
+  uses?: () => number[];
+  /** The buffer that it destroys. */
+  frees?: number;
   /** Called in place of `run` once the device has failed. */
   cancel?: (error: Error) => void;
 }
@@ -37,9 +41,13 @@ export class Timeline {
   }
 
   /** Settles with what `action` gives, in its turn. */
-  reach<Result>(action: () => Result): Promise<Result> {
+  reach<Result>(
+    action: () => Result,
+    needs: Pick<Command, "blocker" | "uses"> = {},
+  ): Promise<Result> {
     return new Promise((resolve, cancel) => {
       this.run({
+        ...needs,
         run: () => {
           resolve(action());
         },
@@ -62,6 +70,17 @@ export class Timeline {
         : failure("DeviceError", `WebGPU reported an error: ${messageOf(cause)}`, cause);
     for (const command of this.commands.splice(0)) command.cancel?.(this.failure);
     return this.failure;
+  }
+
+  /** Destroys now the buffers that no waiting command needs. */
+  freeEarly(): void {
+    const needed = new Set<number>();
+    this.commands = this.commands.filter((command) => {
+      for (const id of command.uses?.() ?? []) needed.add(id);
+      const waits = command.frees === undefined || needed.has(command.frees);
+      if (!waits) command.run();
+      return waits;
+    });
   }
 
   /** Runs what can run. */

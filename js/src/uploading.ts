@@ -36,7 +36,7 @@ export function fromBytes(
     number,
   ];
   if (isOnHost) core.bytesAt(place, bytes.length).set(bytes);
-  else if (bytes.length > 0) core.executor?.write(place, bytes);
+  else if (bytes.length > 0) core.executor?.write(place, 0, bytes);
   return x;
 }
 

@@ -130,7 +130,7 @@ describe("compiling", () => {
       "fn careful_add": (x) => wgt.exact(() => x.matmul(x.T)),
       "fn look_up_input": (x) => x.take([3, -1], 1),
       "fn position": (x) => x.gatherAsync([x.greater(5)]),
-      "array<Total, threads * batch_width>": (x) => x.reshape(-1).cumulativeSum(),
+      "var carried: array<Total": (x) => x.reshape(-1).cumulativeSum(),
       "fn merge_from": (x) => x.reshape(-1).argsort(),
     };
     for (const [mark, program] of Object.entries(families)) {
@@ -158,6 +158,65 @@ describe("faults", () => {
     buffer.destroy();
     await fails(() => result.data(), "DeviceError", "destroyed");
     await fails(wgt.synchronize, "DeviceError", "destroyed");
+  });
+
+  /** Refuses buffers past a total as WebGPU does: with an invalid one, and an error that comes later. */
+  function limitMemory(device, most) {
+    const [create, push, pop] = ["createBuffer", "pushErrorScope", "popErrorScope"].map((name) =>
+      device[name].bind(device),
+    );
+    const scopes = [];
+    let held = 0;
+    device.pushErrorScope = (filter) => {
+      scopes.push({ filter });
+      push(filter);
+    };
+    device.popErrorScope = async () => {
+      const { error } = scopes.pop();
+      return (await pop()) ?? error ?? null;
+    };
+    device.createBuffer = (descriptor) => {
+      if (!(descriptor.usage & usage.storage)) return create(descriptor);
+      if (held + descriptor.size > most) {
+        scopes.findLast(({ filter }) => filter === "out-of-memory").error = new Error("no room");
+        push("validation");
+        const invalid = create({ ...descriptor, usage: 0 });
+        void pop();
+        return invalid;
+      }
+      const buffer = create(descriptor);
+      held += buffer.size;
+      intercept(buffer, "destroy", () => (held -= buffer.size));
+      return buffer;
+    };
+  }
+
+  test("exhaustion fails only what needed the memory, after the pool has given way", async () => {
+    limitMemory(await shareDevice(), 10 << 20);
+    const floats = (mebibytes) => new Float32Array(mebibytes << 18).fill(1);
+    const x = wgt.asarray(floats(4));
+    wgt.asarray(floats(3)).dispose();
+    const doubled = x.multiply(2);
+    wgt.evaluate(doubled);
+    await holds(doubled.min(), 2);
+
+    for (const make of [() => x.add(1), () => wgt.asarray(floats(4))]) {
+      using homeless = make();
+      wgt.evaluate(homeless);
+      using dependent = homeless.sum();
+      const innocent = x.sum();
+      wgt.evaluate(dependent, innocent);
+      await fails(() => homeless.data(), "MemoryError", "no room for 4194304 more bytes");
+      await fails(() => dependent.data(), "MemoryError", "no room");
+      await fails(() => homeless.nonzero(), "MemoryError", "no room");
+      await holds(innocent, 1 << 20);
+    }
+
+    doubled.dispose();
+    const tripled = x.multiply(3);
+    wgt.evaluate(tripled);
+    await holds(tripled.max(), 3);
+    await wgt.synchronize();
   });
 
   test("a lost device fails pending and later reads, and another can be opened", async () => {

@@ -26,6 +26,7 @@ void bind_elementwise(nb::module_& module, ArrayType& type);
 void bind_creation(nb::module_& module);
 void bind_manipulation(nb::module_& module, ArrayType& type);
 void bind_reductions(nb::module_& module, ArrayType& type);
+void bind_archives(nb::module_& module);
 void bind_transfers(nb::module_& module);
 void bind_networks(nb::module_& module);
 void bind_transforms(nb::module_& module);

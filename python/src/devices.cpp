@@ -97,6 +97,8 @@ void bind_devices(nb::module_& module) {
           },
           "name"_a = "gpu", nb::kw_only(), "default_limits"_a = false, Waits(),
           "Opens a position in devices(), a part of an adapter's name, 'gpu' or 'host'.")
+      .def("close", &Device::close, Waits(), "Frees all of a GPU's memory, and loses its arrays.")
+      .def_prop_ro("is_lost", &Device::is_lost)
       .def_prop_ro("info", &Device::info, nb::rv_policy::copy)
       .def(
           "__eq__",

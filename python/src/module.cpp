@@ -79,6 +79,7 @@ NB_MODULE(_core, module) {
   bind_manipulation(module, type);
   bind_reductions(module, type);
   bind_transfers(module);
+  bind_archives(module);
   bind_networks(module);
   bind_transforms(module);
 }

@@ -1,5 +1,6 @@
-""".npy files through the core, and archives through NumPy and safetensors."""
+"""Files. The core streams the arrays, and Python's libraries read and write what is around them."""
 
+import json
 import os
 import zipfile
 import zlib
@@ -8,7 +9,6 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
@@ -19,34 +19,40 @@ from ._dtypes import bfloat16, complex128
 
 PathName: TypeAlias = str | os.PathLike[str]
 
-_DAMAGE = (
-    ValueError,
-    TypeError,
-    EOFError,
-    AttributeError,
-    zipfile.BadZipFile,
-    zlib.error,
-    safetensors.SafetensorError,
-)
+# zipfile has RuntimeError for what is encrypted, and json for what is nested too deeply.
+_DAMAGE = (ValueError, TypeError, EOFError, OSError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 def _read_npz(path: Path, device: Place) -> dict[str, Array]:
     arrays = {}
-    # Not numpy.load, which confuses the names "a" and "a.npy".
     with zipfile.ZipFile(path) as archive:
-        for name in archive.namelist():
+        members = archive.infolist()
+        sizes = [
+            (m.compress_size, m.file_size, m.compress_type != zipfile.ZIP_STORED) for m in members
+        ]
+        _core.check_members(sizes, path.stat().st_size)
+        for member in members:
+            name = member.filename
             if name.endswith("/") or name.startswith("__MACOSX/"):
                 continue  # Added by archivers
-            with archive.open(name) as member:
-                data = np.lib.format.read_array(member, allow_pickle=False)
-            arrays[name.removesuffix(".npy")] = asarray(data, device=device)
+            with archive.open(member) as stream:
+                array = _core.read_member(stream, member.file_size, name, device)
+            arrays[name.removesuffix(".npy")] = array
     return arrays
 
 
 def _read_safetensors(path: Path, device: Place) -> dict[str, Array]:
-    with safetensors.safe_open(path, "numpy") as archive:
-        names = archive.keys()
-        return {name: asarray(archive.get_tensor(name), device=device) for name in names}
+    size = path.stat().st_size
+    with path.open("rb") as stream:
+        header = json.loads(_core.read_safetensors_header(stream, size))
+        header.pop("__metadata__", None)
+        try:
+            records = [
+                (name, x["dtype"], x["shape"], x["data_offsets"]) for name, x in header.items()
+            ]
+            return _core.read_safetensors_data(stream, size - stream.tell(), records, device)
+        except (KeyError, TypeError):
+            raise FileError("its header lacks a dtype, a shape or offsets") from None
 
 
 def load(path: PathName, /, *, device: Place = None) -> Any:
@@ -62,6 +68,8 @@ def load(path: PathName, /, *, device: Place = None) -> Any:
         return _core.load(str(path), device)
     try:
         return _read_npz(path, device) if is_zip else _read_safetensors(path, device)
+    except _core.DeviceError:
+        raise
     except _DAMAGE as error:
         raise FileError(f'load: cannot read "{path}": {error}') from error
 

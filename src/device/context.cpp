@@ -289,6 +289,11 @@ void Context::poll(bool wait) {
     failure = std::current_exception();
   }
   auto locked = lock();
+  // The failure may have come before the downloads had their turn.
+  try {
+    if (failure && backend_->is_lost()) backend_->poll(true);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report.
+  }
   // One at a time and unlocked, since a callback may throw or use the device.
   while (!finished_downloads_.empty()) {
     const std::function<void()> callback = std::move(finished_downloads_.front());
@@ -298,6 +303,12 @@ void Context::poll(bool wait) {
     locked.lock();
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+void Context::close() {
+  const MayBlock waiting;
+  const auto locked = lock();
+  backend_->close();
 }
 
 void Context::release_caches() {

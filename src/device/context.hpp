@@ -49,6 +49,10 @@ class Context {
   void poll(bool wait);
 
   void release_caches();
+  void close();
+
+  /// It takes no lock, so it does not wait for another thread's compile.
+  bool is_lost() const { return backend_->is_lost(); }
 
   /// Makes reads of `x`, which nothing reads yet, and of its descendants fail if `offender` is an
   /// index: see `graph::Check`.

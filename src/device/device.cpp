@@ -4,6 +4,7 @@
 #include <cctype>
 #include <cstdio>
 #include <cstdlib>
+#include <list>
 #include <map>
 
 #include "core/text.hpp"
@@ -18,10 +19,15 @@ namespace {
 
 using device::Context;
 
+/// An adapter and its limits.
+using Choice = std::pair<size_t, LimitsMode>;
+
 struct Registry {
   std::recursive_mutex mutex;
   Context host{host::make_backend()};
-  std::map<std::pair<size_t, LimitsMode>, Context> gpus;
+  std::list<Context> gpus;  ///< With the lost ones, to which arrays may still point
+  std::map<Choice, Device> latest;
+  std::map<const Context*, Choice> choices;
   std::optional<Device> chosen;
 };
 
@@ -73,7 +79,7 @@ size_t find_device(std::string_view name) {
 /// Drivers can crash if they are unloaded while they work.
 void finish_work() {
   const std::scoped_lock lock(registry().mutex);
-  for (auto& [key, context] : registry().gpus) {
+  for (Context& context : registry().gpus) {
     try {
       context.with_backend([](graph::Backend& backend) { backend.poll(true); });
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device has no work left.
@@ -87,6 +93,21 @@ void finish_work_when_thread_ends() {
       &registry(), [](Registry*) { finish_work(); });
 }
 
+Device open_gpu(const Choice& choice) {
+  const auto known = registry().latest.find(choice);
+  if (known != registry().latest.end()) {
+    if (!known->second.is_lost()) return known->second;
+    known->second.close();
+  }
+  const Device opened(registry().gpus.emplace_back(
+      gpu::make_backend(webgpu::open_port(choice.first, choice.second == LimitsMode::defaults))));
+  registry().latest.insert_or_assign(choice, opened);
+  registry().choices.emplace(&opened.context(), choice);
+  std::atexit(finish_work);
+  finish_work_when_thread_ends();
+  return opened;
+}
+
 }  // namespace
 
 Device Device::open(std::string_view name, LimitsMode limits) {
@@ -95,16 +116,8 @@ Device Device::open(std::string_view name, LimitsMode limits) {
   const std::scoped_lock lock(registry().mutex);
   const size_t adapter = find_device(name);
   if (adapter == webgpu::adapters().size()) return host();
-  const std::pair key(adapter,
-                      limits == LimitsMode::environment ? limits_from_environment() : limits);
-  auto& gpus = registry().gpus;
-  if (!gpus.contains(key)) {
-    gpus.try_emplace(
-        key, gpu::make_backend(webgpu::open_port(adapter, key.second == LimitsMode::defaults)));
-    std::atexit(finish_work);
-    finish_work_when_thread_ends();
-  }
-  return Device(gpus.at(key));
+  return open_gpu(
+      {adapter, limits == LimitsMode::environment ? limits_from_environment() : limits});
 }
 
 Device Device::host() { return Device(registry().host); }
@@ -116,6 +129,9 @@ Counters Device::counters() const {
 void Device::synchronize() const { context_->poll(true); }
 void Device::poll() const { context_->poll(false); }
 void Device::release_caches() const { context_->release_caches(); }
+
+void Device::close() const { context_->close(); }
+bool Device::is_lost() const { return context_->is_lost(); }
 
 void Device::set_memory_budget(int64_t bytes) const {
   if (bytes <= 0) throw ValueError(text("set_memory_budget: {} bytes leave no room", bytes));
@@ -132,7 +148,11 @@ std::vector<DeviceInfo> devices() {
 Device default_device() {
   const std::scoped_lock lock(registry().mutex);
   std::optional<Device>& chosen = registry().chosen;
-  if (chosen) return *chosen;
+  if (chosen) {
+    const auto choice = registry().choices.find(&chosen->context());
+    if (choice != registry().choices.end() && chosen->is_lost()) chosen = open_gpu(choice->second);
+    return *chosen;
+  }
   if (const std::string name = environment("WGTENSOR_DEVICE"); !name.empty()) {
     return chosen.emplace(Device::open(name));
   }

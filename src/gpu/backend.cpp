@@ -31,10 +31,8 @@ class GpuBackend final : public graph::Backend {
     return counters;
   }
 
-  std::unique_ptr<graph::Storage> upload(std::span<const std::byte> bytes) override {
-    auto storage = allocate(std::ssize(bytes));
-    port_->write(static_cast<webgpu::Buffer*>(expose(*storage)), bytes);
-    return storage;
+  void write(graph::Storage& storage, int64_t offset, std::span<const std::byte> bytes) override {
+    port_->write(static_cast<webgpu::Buffer*>(expose(storage)), offset, bytes);
   }
 
   std::unique_ptr<graph::Storage> allocate(int64_t bytes) override { return pool_.allocate(bytes); }
@@ -80,6 +78,13 @@ class GpuBackend final : public graph::Backend {
   }
 
   void poll(bool wait) override { port_->poll(wait); }
+  bool is_lost() override { return batch_.has_failed() || port_->is_lost(); }
+
+  void close() override {
+    port_->close();
+    programs_.clear();
+  }
+
   bool is_backed_up() const override { return port_->is_backed_up(); }
 
   std::function<bool()> fence() override {
@@ -139,11 +144,14 @@ class GpuBackend final : public graph::Backend {
       if (!fresh[slot]) fresh[slot] = pool_.allocate(bytes);
       return buffer_of(*fresh[slot]);
     };
+    const int output = launch.bindings[0].slot;
+    const bool renews_output = program.slots[output].source == plan::no_entry && !fresh[output];
     ranges_.clear();
     for (const auto& [slot, offset, bytes] : launch.bindings) {
       ranges_.push_back({buffer_in(slot).handle, offset, bytes});
     }
-    const std::span<std::byte> parameters = batch_.add(instruction.pipeline, ranges_, launch);
+    const std::span<std::byte> parameters =
+        batch_.add(instruction.pipeline, ranges_, launch, renews_output);
     for (const auto& [entry, word] : launch.patches) {
       const Node& node = node_at(entry);
       std::memcpy(&parameters[word * sizeof(uint32_t)], node.constant.data(), itemsize(node.dtype));

@@ -38,16 +38,21 @@ webgpu::BindGroup* Batch::bind_group(const std::vector<webgpu::BufferRange>& ran
 
 std::span<std::byte> Batch::add(const SharedPipeline& pipeline,
                                 const std::vector<webgpu::BufferRange>& ranges,
-                                const kernels::Launch& launch) {
+                                const kernels::Launch& launch, bool renews_output) {
   const std::span parameters(launch.parameters);
-  if (std::ssize(parameters_) + webgpu::parameter_window > webgpu::parameter_capacity) submit();
+  if (std::ssize(parameters_) + webgpu::parameter_window > webgpu::parameter_capacity ||
+      cost_ + launch.cost > kernels::most_cost) {
+    submit();
+  }
   webgpu::BindGroup* group = bind_group(ranges);
+  timer_.note(launch.work);
   const size_t offset = parameters_.size();
   const auto bytes = static_cast<int64_t>(parameters.size_bytes());
   parameters_.resize(offset + round_up(bytes, kernels::binding_alignment));
   std::memcpy(&parameters_[offset], parameters.data(), bytes);
-  dispatches_.push_back({pipeline.get(), group, static_cast<uint32_t>(offset), launch.grid});
-  timer_.note(launch.work);
+  dispatches_.push_back(
+      {pipeline.get(), group, static_cast<uint32_t>(offset), launch.grid, renews_output ? 1U : 0U});
+  cost_ += launch.cost;
   pipelines_.push_back(pipeline);
   ++dispatch_count_;
   for (const webgpu::BufferRange& range : ranges) bound_bytes_ += range.bytes;
@@ -70,12 +75,13 @@ void Batch::submit() {
     timer_.submit(dispatches_, parameters_);
   } catch (...) {
     failure_ = std::current_exception();
+    has_failed_ = true;
     throw;
   }
   dispatches_.clear();
   pipelines_.clear();
   parameters_.clear();
-  bound_bytes_ = 0;
+  bound_bytes_ = cost_ = 0;
   ++submits_;
 }
 

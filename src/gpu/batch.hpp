@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <unordered_map>
 
 #include "core/hash.hpp"
@@ -21,7 +22,7 @@ class Batch {
   /// Queues a dispatch. Returns its copy of the parameters, which may change until the next call.
   std::span<std::byte> add(const SharedPipeline& pipeline,
                            const std::vector<webgpu::BufferRange>& ranges,
-                           const kernels::Launch& launch);
+                           const kernels::Launch& launch, bool renews_output);
 
   /// Submits if enough has gathered to be worth the cost, so that the GPU need not wait for a read.
   void submit_if_full();
@@ -34,6 +35,7 @@ class Batch {
 
   /// The number of the batch that is being gathered.
   int64_t number() const { return submits_ + 1; }
+  bool has_failed() const { return has_failed_; }
   int64_t submits() const { return submits_; }
   int64_t dispatches() const { return dispatch_count_; }
 
@@ -50,9 +52,11 @@ class Batch {
   std::vector<SharedPipeline> pipelines_;  ///< Held, since a cache may drop one before the submit
   std::vector<std::byte> parameters_;
   int64_t bound_bytes_ = 0;
+  int64_t cost_ = 0;
   int64_t full_bytes_ = 0;
   std::unordered_map<std::vector<webgpu::BufferRange>, webgpu::BindGroup*, HashRanges> bind_groups_;
   std::exception_ptr failure_;
+  std::atomic<bool> has_failed_ = false;
   int64_t submits_ = 0;
   int64_t dispatch_count_ = 0;
 };

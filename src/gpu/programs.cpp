@@ -10,7 +10,12 @@ namespace wgt::gpu {
 namespace {
 
 constexpr size_t max_pipelines = 1024;
-constexpr size_t max_programs = 512;
+constexpr size_t max_program_bytes = 8 << 20;
+
+/// Roughly. A program holds its pipelines, so even the least counts for a share of one.
+size_t bytes_of(const std::vector<int64_t>& signature, const SharedProgram& program) {
+  return 4096 + sizeof(int64_t) * signature.size() + 1024 * program->instructions.size();
+}
 
 void mark_last_uses(Program& program) {
   std::vector<bool> is_needed_later(program.slots.size());
@@ -30,15 +35,15 @@ Programs::Programs(webgpu::Port& port)
     : port_(port),
       geometry_(port.info().limits, port.info().matrix),
       pipelines_(max_pipelines),
-      programs_(max_programs) {}
+      programs_(max_program_bytes) {}
 
 size_t Programs::HashShader::operator()(const kernels::Shader& shader) const {
   return std::hash<std::string>()(shader.generated);
 }
 
 const SharedProgram& Programs::program_for(const graph::Graph& graph) {
-  return programs_.get(graph.signature(),
-                       [&] { return std::make_shared<const Program>(build(graph)); });
+  return programs_.get(
+      graph.signature(), [&] { return std::make_shared<const Program>(build(graph)); }, bytes_of);
 }
 
 Program Programs::build(const graph::Graph& graph) {

@@ -15,23 +15,26 @@ void Timer::start(const std::shared_ptr<Profile>& profile) {
 }
 
 void Timer::note(const KernelTime& work) {
-  if (!profile_.expired()) noted_.push_back(work);
+  if (profile_.expired()) return;
+  // A failure here leaves the device usable, as one in the submit would not.
+  if (!times_) {
+    webgpu::Buffer* buffer = port_.create_buffer(2 * webgpu::max_dispatches * sizeof(uint64_t));
+    if (buffer == nullptr) throw MemoryError("profile: the device has no room for its timestamps");
+    times_.reset(buffer, [&port = port_](webgpu::Buffer* spent) { port.destroy(spent); });
+  }
+  noted_.push_back(work);
 }
 
 void Timer::submit(std::span<const webgpu::Dispatch> dispatches,
                    std::span<const std::byte> parameters) {
   std::vector<KernelTime> launches = std::exchange(noted_, {});
+  const std::shared_ptr<webgpu::Buffer> times = std::exchange(times_, {});
   if (profile_.expired()) {
     port_.submit(dispatches, parameters, nullptr);
     return;
   }
   const auto ticks = std::make_shared<std::vector<uint64_t>>(2 * launches.size());
   const std::span bytes = std::as_writable_bytes(std::span(*ticks));
-  const std::shared_ptr<webgpu::Buffer> times(port_.create_buffer(std::ssize(bytes)),
-                                              [this](webgpu::Buffer* buffer) {
-                                                if (buffer != nullptr) port_.destroy(buffer);
-                                              });
-  if (!times) throw MemoryError("profile: the device has no room for its timestamps");
   port_.submit(dispatches, parameters, times.get());
   port_.read(times.get(), 0, bytes,
              [this, times, ticks, launches = std::move(launches),

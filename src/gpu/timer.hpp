@@ -22,6 +22,7 @@ class Timer {
   webgpu::Port& port_;
   std::weak_ptr<Profile> profile_;
   std::vector<KernelTime> noted_;
+  std::shared_ptr<webgpu::Buffer> times_;  ///< For the next batch
   uint64_t first_tick_ = 0;
 };
 

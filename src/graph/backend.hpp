@@ -25,7 +25,11 @@ class Backend {
   virtual const DeviceInfo& info() const = 0;
   virtual Counters counters() const = 0;
 
-  virtual std::unique_ptr<Storage> upload(std::span<const std::byte> bytes) = 0;
+  /// Storage with any contents.
+  virtual std::unique_ptr<Storage> allocate(int64_t bytes) = 0;
+
+  /// Fills new storage in order, from multiples of four.
+  virtual void write(Storage& storage, int64_t offset, std::span<const std::byte> bytes) = 0;
 
   /// Stores the wanted nodes. If it throws, every node still has its value or its recipe.
   virtual void evaluate(const Graph& graph) = 0;
@@ -54,6 +58,12 @@ class Backend {
 
   virtual void release_caches() = 0;
 
+  /// After a loss, and after this, all work and all reads throw `DeviceError`.
+  virtual void close() = 0;
+
+  /// May be called on any thread.
+  virtual bool is_lost() = 0;
+
   /// Adds the kernels that run from now on, for as long as the profile lasts. `poll` advances it.
   virtual void profile_into(const std::shared_ptr<Profile>& profile) = 0;
 
@@ -61,9 +71,6 @@ class Backend {
   virtual void set_budget(int64_t bytes) = 0;
 
   // For a caller that reaches memory by itself: by its address, or through the port's buffer.
-
-  /// Storage with any contents.
-  virtual std::unique_ptr<Storage> allocate(int64_t bytes) = 0;
 
   /// The address or the buffer, once all work on it is submitted.
   virtual void* expose(Storage& storage) = 0;

@@ -54,6 +54,7 @@ struct Routine {
   std::vector<std::string_view> family;  ///< The `.wgsl` files after `source`; none for a user's
   std::vector<uint32_t> parameters;
   int64_t workgroups;
+  int64_t cost = 0;  ///< Multiplications. If it is known, a last parameter is the first workgroup.
 };
 
 /// An upper estimate of what a pending node keeps waiting.

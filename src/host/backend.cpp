@@ -66,10 +66,8 @@ class HostBackend final : public graph::Backend {
     return {.live_bytes = live_bytes_, .peak_bytes = peak_bytes_};
   }
 
-  std::unique_ptr<graph::Storage> upload(std::span<const std::byte> bytes) override {
-    auto storage = allocate(std::ssize(bytes));
-    std::memcpy(data_of(*storage), bytes.data(), bytes.size());
-    return storage;
+  void write(graph::Storage& storage, int64_t offset, std::span<const std::byte> bytes) override {
+    std::memcpy(data_of(storage) + offset, bytes.data(), bytes.size());
   }
 
   void evaluate(const graph::Graph& graph) override {
@@ -117,6 +115,8 @@ class HostBackend final : public graph::Backend {
   }
   bool is_backed_up() const override { return false; }
   void release_caches() override { peak_bytes_ = live_bytes_; }
+  void close() override { throw DeviceError("close: the host device cannot be closed"); }
+  bool is_lost() override { return false; }
   void set_budget(int64_t bytes) override { budget_ = bytes; }
 
   void profile_into(const std::shared_ptr<Profile>& /*profile*/) override {
@@ -138,11 +138,12 @@ class HostBackend final : public graph::Backend {
   /// The memory for an update, holding the old values: their own, if nothing else reads them.
   std::unique_ptr<graph::Storage> take_or_copy(const graph::NodePtr& base) {
     if (base->is_stored() && base.use_count() == 1) return std::move(base->result);
-    if (base->is_stored()) {
-      return upload({data_of(*base->result), static_cast<size_t>(base->bytes())});
-    }
     auto storage = allocate(base->bytes());
-    compute(*base, {}, data_of(*storage));
+    if (base->is_stored()) {
+      write(*storage, 0, {data_of(*base->result), static_cast<size_t>(base->bytes())});
+    } else {
+      compute(*base, {}, data_of(*storage));
+    }
     return storage;
   }
 

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/text.hpp"
+#include "device/context.hpp"
 #include "ops/record.hpp"
 #include "wgtensor/creation.hpp"
 #include "wgtensor/error.hpp"
@@ -18,6 +19,9 @@
 namespace wgt {
 namespace io {
 namespace {
+
+/// What the host holds of an array at a time.
+constexpr int64_t piece_bytes = 16 << 20;
 
 namespace fs = std::filesystem;
 
@@ -95,9 +99,20 @@ Array ByteSource::read_array(Dtype dtype, const Shape& shape, Order order, bool 
   const std::string what = text("shape {} of {}", shape, dtype);
   require(bytes, what);
   ops::check_room("load", bytes, device);
-  std::string data = read(bytes, what);
-  if (is_big_endian) swap_byte_order(data, dtype);
-  return upload(data.data(), dtype, dense_layout(shape, order), device);
+  if (bytes == 0) return zeros(shape, dtype, device);
+
+  device::Context& context = device.context();
+  const graph::NodePtr node =
+      context.store(dtype, element_count(shape),
+                    [&](graph::Backend& backend) { return backend.allocate(bytes); });
+  for (int64_t offset = 0; offset < bytes; offset += piece_bytes) {
+    std::string piece = read(std::min(piece_bytes, bytes - offset), what);
+    if (is_big_endian) swap_byte_order(piece, dtype);
+    context.with_backend([&](graph::Backend& backend) {
+      backend.write(*node->result, offset, std::as_bytes(std::span(piece)));
+    });
+  }
+  return context.record(node, dense_layout(shape, order));
 }
 
 FileSource::FileSource(const std::string& path) : stream_(checked(path), std::ios::binary) {

@@ -9,6 +9,11 @@
 #include "wgtensor/io.hpp"
 
 namespace wgt {
+namespace {
+
+constexpr uint32_t max_header_bytes = 65535;
+
+}  // namespace
 
 Array io::read_npy(ByteSource& source, Device device) {
   const std::string magic =
@@ -25,6 +30,9 @@ Array io::read_npy(ByteSource& source, Device device) {
   uint32_t length = 0;
   const std::string length_bytes = source.read(version == 1 ? 2 : 4, "the header's length");
   std::memcpy(&length, length_bytes.data(), length_bytes.size());
+  if (length > max_header_bytes) {
+    throw FileError(text("its header has {} bytes; the limit is {}", length, max_header_bytes));
+  }
   const NpyHeader header = parse_npy_header(source.read(length, "the header"));
   return source.read_array(header.dtype, header.shape, header.order, header.is_big_endian, device);
 }

@@ -44,18 +44,29 @@ NamedArrays read_safetensors_data(ByteSource& source, const std::vector<TensorRe
     if (range.size() != 2) throw FileError(text(R"("{}" does not have two offsets)", record.name));
     by_offset.emplace(std::pair(range[0], range[1]), &record);
   }
-  NamedArrays arrays;
+  // All is checked before anything is allocated.
   int64_t offset = 0;
   for (const auto& [range, record] : by_offset) {
-    const Array x =
-        source.read_array(dtype_in(*record), record->shape, Order::row_major, false, device);
-    if (range != std::pair(offset, offset + x.nbytes())) {
+    check_shape("its header is wrong", record->shape);
+    const int64_t bytes = element_count(record->shape) * itemsize(dtype_in(*record));
+    if (range != std::pair(offset, offset + bytes)) {
       throw FileError(
           text(R"(the offsets of "{}" overlap others, leave a gap, or do not fit its shape)",
                record->name));
     }
-    offset += x.nbytes();
-    arrays.emplace(record->name, x);
+    offset += bytes;
+    if (offset > source.left()) {
+      throw FileError(text(R"(it is cut short: "{}" ends after {} bytes of data, and there are {})",
+                           record->name, offset, source.left()));
+    }
+  }
+  if (offset < source.left())
+    throw FileError(text("{} bytes follow its arrays", source.left() - offset));
+
+  NamedArrays arrays;
+  for (const auto& [range, record] : by_offset) {
+    arrays.emplace(record->name, source.read_array(dtype_in(*record), record->shape,
+                                                   Order::row_major, false, device));
   }
   return arrays;
 }

@@ -35,6 +35,18 @@ int64_t bytes_reached(const plan::Step& step, const plan::Operand& operand) {
 
 }  // namespace
 
+int64_t cost_of(const plan::Step& step) {
+  int64_t each = 8;
+  for (const plan::Value& value : step.values) {
+    if (value.kind == ValueKind::product) {
+      return element_count(step.shape) * (value.dtype == float64 ? 8 : value.exact ? 4 : 1);
+    }
+    if (value.kind == ValueKind::apply)
+      each += int64_t{4} * cost_of(value.op, value.dtype, value.exact);
+  }
+  return std::min(element_count(step.shape), max_elements / 1024) * each;
+}
+
 KernelTime describe(const plan::Step& step, std::string_view kernel) {
   std::vector<std::string> names;
   for (const plan::Value& value : step.values) {

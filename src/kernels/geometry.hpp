@@ -28,7 +28,8 @@ struct Geometry {
   int64_t shared_bytes;
   int64_t threads;
   int64_t grid_width;
-  int64_t small_work;  ///< See `plan::Budget`
+  int64_t small_work;   ///< See `plan::Budget`
+  int64_t launch_cost;  ///< See `most_cost`
   MatrixShape matrix;
 };
 

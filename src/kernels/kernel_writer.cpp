@@ -303,6 +303,7 @@ Launch KernelWriter::finish(std::vector<std::string_view> family, int64_t tiles)
   launch_.grid = geometry_.grid_for(tiles);
   parameter("tiles", tiles);
   parameter("grid_width", launch_.grid[0]);
+  launch_.cost = cost_of(step_);
   launch_.work = describe(step_, family[0]);
   launch_.shader.family = std::move(family);
   launch_.shader.inputs = static_cast<int>(launch_.bindings.size()) - 1;

@@ -10,6 +10,10 @@ namespace wgt::kernels {
 /// WebGPU's default alignment of binding offsets. Buffers are whole multiples of it.
 inline constexpr int64_t binding_alignment = 256;
 
+/// The most multiplications, or instructions, in one dispatch and in one batch. A GPU of 100
+/// GFLOP/s does them within the two seconds after which Windows resets it.
+inline constexpr int64_t most_cost = int64_t{1} << 36;
+
 /// A range of bytes in a slot of the plan.
 struct Binding {
   int slot;
@@ -30,6 +34,7 @@ struct Launch {
   std::vector<uint32_t> parameters;
   std::vector<ConstantPatch> patches;
   std::array<uint32_t, 2> grid{};
+  int64_t cost = 0;
   KernelTime work;  ///< What a profile says of it, but for the times
 };
 

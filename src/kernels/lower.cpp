@@ -155,7 +155,7 @@ class Lowering {
                         ? whole.output
                         : make_scratch(whole, joined(outer_axes(whole), whole.axes(Role::inner)),
                                        whole.output.dtype);
-      for (const Step& window : cut_into_windows(pass, geometry_.binding_bytes)) {
+      for (const Step& window : cut_into_windows(pass, geometry_)) {
         launches_.push_back(launch_sort(window, geometry_, run));
       }
       pass.inputs[0] = pass.output;
@@ -212,7 +212,7 @@ class Lowering {
   }
 
   void launch(const Step& step) {
-    for (const Step& window : cut_into_windows(step, geometry_.binding_bytes)) {
+    for (const Step& window : cut_into_windows(step, geometry_)) {
       launches_.push_back(launch_window(window));
     }
   }

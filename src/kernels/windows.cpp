@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/text.hpp"
+#include "kernels/description.hpp"
 #include "wgtensor/error.hpp"
 
 namespace wgt::kernels {
@@ -47,6 +48,15 @@ Step least_window(Step step) {
     step.shape[axis] = is_inner ? std::min(step.shape[axis], granule(step, axis)) : 1;
   }
   return step;
+}
+
+std::optional<int> longest_axis_to_cut(const Step& step) {
+  std::optional<int> found;
+  for (int axis = 0; axis < step.shape.size(); ++axis) {
+    if (step.shape[axis] <= granule(step, axis)) continue;
+    if (!found || step.shape[axis] > step.shape[*found]) found = axis;
+  }
+  return found;
 }
 
 /// How far each axis carries the first thing that does not fit, or nothing if all fits.
@@ -98,7 +108,8 @@ bool can_window(const Step& step, int64_t binding_bytes) {
           least_window(step).count(Role::inner) <= max_count);
 }
 
-std::vector<Step> cut_into_windows(const Step& step, int64_t binding_bytes) {
+std::vector<Step> cut_into_windows(const Step& step, const Geometry& geometry) {
+  const int64_t binding_bytes = geometry.binding_bytes;
   std::vector<Step> windows{step};
   for (size_t i = 0; i < windows.size(); ++i) {
     while (auto excess = excess_by_axis(windows[i], binding_bytes)) {
@@ -113,6 +124,15 @@ std::vector<Step> cut_into_windows(const Step& step, int64_t binding_bytes) {
                  step.shape, binding_bytes));
       }
       windows.push_back(cut(windows[i], axis));
+    }
+  }
+  const int64_t cost =
+      std::max(geometry.launch_cost, cost_of(step) / static_cast<int64_t>(max_windows));
+  for (size_t i = 0; i < windows.size(); ++i) {
+    while (cost_of(windows[i]) > cost) {
+      const std::optional<int> axis = longest_axis_to_cut(windows[i]);
+      if (!axis) break;
+      windows.push_back(cut(windows[i], *axis));
     }
   }
   return windows;

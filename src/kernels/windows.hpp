@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/addressing.hpp"
+#include "kernels/geometry.hpp"
 
 namespace wgt::kernels {
 
@@ -16,7 +17,8 @@ bool can_window(const Step& step, const Operand& operand, int64_t binding_bytes)
 /// The same for all its operands.
 bool can_window(const Step& step, int64_t binding_bytes);
 
-/// Cuts a step that `can_window` into steps whose operands each fit one binding.
-std::vector<Step> cut_into_windows(const Step& step, int64_t binding_bytes);
+/// Cuts a step that `can_window` into steps whose operands each fit one binding, and which are
+/// short enough for a watchdog.
+std::vector<Step> cut_into_windows(const Step& step, const Geometry& geometry);
 
 }  // namespace wgt::kernels

@@ -180,6 +180,7 @@ MaybeArray attend_in_kernel(const Attention& a) {
   routine->parameters.insert(
       routine->parameters.end(),
       {std::bit_cast<uint32_t>(static_cast<float>(a.scale)), std::bit_cast<uint32_t>(-INFINITY)});
+  routine->cost = rows * a.keys() * (features + value_features);
   // The heads of a query lie side by side, as the next layer wants them.
   const Shape stored{shape[0], shape[3], shape[1], shape[2], value_features};
   const graph::NodePtr node = ops::make_node(graph::NodeKind::routine, float32, stored);

@@ -86,7 +86,9 @@ Array upload(const void* data, Dtype dtype, const Layout& layout, Device device)
   }
   device::Context& context = device.context();
   const auto send = [&](graph::Backend& backend) {
-    return backend.upload({first, static_cast<size_t>(count * item)});
+    auto storage = backend.allocate(count * item);
+    backend.write(*storage, 0, {first, static_cast<size_t>(count * item)});
+    return storage;
   };
   return context.record(context.store(dtype, count, send), placed);
 }

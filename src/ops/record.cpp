@@ -75,6 +75,9 @@ Array apply_as_is(Op op, Dtype result, std::initializer_list<Array> arguments) {
 
 void check_same_device(std::string_view operation, const Array& a, const Array& b) {
   if (a.device() == b.device()) return;
+  if (a.device().is_lost() || b.device().is_lost()) {
+    throw DeviceError(text("{}: one array was lost with its device; make it again", operation));
+  }
   const DeviceInfo& first = a.device().info();
   const DeviceInfo& second = b.device().info();
   throw DeviceError(

@@ -113,14 +113,14 @@ DeviceInfo describe(WGPUAdapter adapter) {
 }
 
 const Adapters& sorted_adapters() {
-  static const Adapters adapters = [] {
+  static const Adapters* const adapters = [] {
     Adapters found{.handles = find_handles()};
     std::ranges::stable_sort(found.handles, {},
                              [](WGPUAdapter adapter) { return describe(adapter).type; });
     for (WGPUAdapter adapter : found.handles) found.infos.push_back(describe(adapter));
-    return found;
+    return new Adapters(std::move(found));  // Never freed, as the implementation is not.
   }();
-  return adapters;
+  return *adapters;
 }
 
 }  // namespace

@@ -20,7 +20,7 @@
   X(DeviceCreateShaderModule) X(DeviceGetQueue) X(DeviceRelease) X(InstanceProcessEvents) \
   X(InstanceRequestAdapter) X(PipelineLayoutRelease) X(QueueOnSubmittedWorkDone) X(QueueRelease) \
   X(QueueSubmit) X(QueueWriteBuffer) X(ShaderModuleRelease) X(AdapterRelease) \
-  X(CommandEncoderResolveQuerySet) X(DeviceCreateQuerySet) X(QuerySetRelease)
+  X(CommandEncoderResolveQuerySet) X(DeviceCreateQuerySet) X(QuerySetRelease) X(DeviceDestroy)
 
 #define WGT_WGPU_NATIVE_CALLS(X) \
   X(DeviceCreateShaderModuleTrusted) X(InstanceEnumerateAdapters) X(QueueGetTimestampPeriod)

@@ -35,6 +35,7 @@ Connection::Connection(WGPUAdapter adapter, const WGPULimits* limits,
           [](const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView message, void* data, void*) {
             auto& faults = *static_cast<Faults*>(data);
             const std::scoped_lock lock(faults.mutex);
+            if (!faults.loss.empty()) return;
             faults.loss = text("the device was lost, and its arrays with it: {}", text_of(message));
           },
       .userdata1 = &faults_};
@@ -79,7 +80,27 @@ void Connection::check() {
   throw DeviceError(error);
 }
 
+bool Connection::is_lost() {
+  const std::scoped_lock lock(faults_.mutex);
+  return !faults_.loss.empty();
+}
+
+void Connection::close() {
+  if (is_lost()) return;
+  {
+    const std::scoped_lock lock(faults_.mutex);
+    faults_.loss = "the device was closed, and its arrays are lost with it";
+  }
+  api().DeviceDestroy(device());
+  // Its memory is freed when the implementation sees that its work is done.
+  for (const Backoff backoff; unfinished_batches() > 0; backoff.pause()) {
+    api().InstanceProcessEvents(api().instance);
+  }
+  api().InstanceProcessEvents(api().instance);
+}
+
 Owned<WGPUBuffer> Connection::create_buffer(int64_t bytes, WGPUBufferUsage usage, bool mapped) {
+  check();
   const WGPUBufferDescriptor descriptor{
       .usage = usage, .size = static_cast<uint64_t>(bytes), .mappedAtCreation = mapped ? 1U : 0U};
   Owned<WGPUBuffer> buffer(api().DeviceCreateBuffer(device(), &descriptor), api().BufferRelease);
@@ -92,6 +113,7 @@ Owned<WGPUBuffer> Connection::create_buffer(int64_t bytes, WGPUBufferUsage usage
 }
 
 void Connection::submit(const std::function<void(WGPUCommandEncoder)>& encode) {
+  check();
   while (!batches_.empty() &&
          (batches_.size() >= max_unfinished_batches || *batches_.front() != Outcome::pending)) {
     wait_for(batches_.front());

@@ -33,6 +33,9 @@ class Connection {
   /// Throws `DeviceError` if an error was reported since the last check, or the device is lost.
   void check();
 
+  bool is_lost();
+  void close();
+
   /// Null if the device has no room.
   Owned<WGPUBuffer> create_buffer(int64_t bytes, WGPUBufferUsage usage, bool mapped = false);
 

@@ -106,6 +106,7 @@ class NativePort final : public Port {
   void submit(std::span<const Dispatch> dispatches, std::span<const std::byte> parameters,
               Buffer* times) override {
     if (times != nullptr && !timestamps_) timestamps_.emplace(connection_);
+    connection_.check();
     api().QueueWriteBuffer(connection_.queue(), parameters_.get(), 0, parameters.data(),
                            parameters.size());
     connection_.submit([&](WGPUCommandEncoder encoder) {
@@ -128,8 +129,8 @@ class NativePort final : public Port {
     return 1e-9 * (period != nullptr ? period(connection_.queue()) : 1);
   }
 
-  void write(Buffer* buffer, std::span<const std::byte> bytes) override {
-    transfers_.write(handle_of(buffer), bytes);
+  void write(Buffer* buffer, int64_t offset, std::span<const std::byte> bytes) override {
+    transfers_.write(handle_of(buffer), offset, bytes);
   }
 
   void read(Buffer* buffer, int64_t offset, std::span<std::byte> destination,
@@ -153,6 +154,8 @@ class NativePort final : public Port {
   }
 
   void release_caches() override { transfers_.release_caches(); }
+  void close() override { connection_.close(); }
+  bool is_lost() override { return connection_.is_lost(); }
 
  private:
   WGPUDevice device() const { return connection_.device(); }

@@ -42,6 +42,7 @@ struct Dispatch {
   BindGroup* bind_group;
   uint32_t parameter_offset;
   std::array<uint32_t, 2> grid;
+  uint32_t renews_output;  ///< 1 if nothing in its output's buffer counts before it
 };
 
 /// All that the library needs of WebGPU. Work takes effect in the order of these calls, and they
@@ -78,8 +79,8 @@ class Port {
   /// The unit of timestamps, or 0 if there are none.
   virtual double tick_seconds() const = 0;
 
-  /// Fills the start of a buffer. The bytes are copied before it returns.
-  virtual void write(Buffer* buffer, std::span<const std::byte> bytes) = 0;
+  /// Fills a new buffer in order, from multiples of four. The bytes are copied before it returns.
+  virtual void write(Buffer* buffer, int64_t offset, std::span<const std::byte> bytes) = 0;
 
   /// Fills `destination` and calls `done` within a later `poll`, even if that throws. The buffer
   /// must not change until then.
@@ -97,6 +98,12 @@ class Port {
 
   /// Frees the memory kept for transfers.
   virtual void release_caches() = 0;
+
+  /// Destroys the device, which is lost from then on.
+  virtual void close() = 0;
+
+  /// May be called on any thread.
+  virtual bool is_lost() = 0;
 };
 
 /// The implementation to load if `WGTENSOR_WEBGPU` names none.

@@ -31,9 +31,10 @@ Transfers::Staging Transfers::create_staging(int64_t bytes, WGPUBufferUsage usag
   return {std::move(buffer), bytes, nullptr};
 }
 
-void Transfers::write(WGPUBuffer buffer, std::span<const std::byte> bytes) {
+void Transfers::write(WGPUBuffer buffer, int64_t start, std::span<const std::byte> bytes) {
+  connection_.check();
   if (std::ssize(bytes) <= max_small_write) {
-    write_small(buffer, bytes);
+    write_small(buffer, start, bytes);
     return;
   }
   for (int64_t offset = 0; offset < std::ssize(bytes); offset += chunk_bytes) {
@@ -52,22 +53,22 @@ void Transfers::write(WGPUBuffer buffer, std::span<const std::byte> bytes) {
                   bytes.subspan(offset, count));
     api().BufferUnmap(staging.buffer.get());
     connection_.submit([&](WGPUCommandEncoder encoder) {
-      api().CommandEncoderCopyBufferToBuffer(encoder, staging.buffer.get(), 0, buffer, offset,
-                                             padded);
+      api().CommandEncoderCopyBufferToBuffer(encoder, staging.buffer.get(), 0, buffer,
+                                             start + offset, padded);
     });
     staging.mapping = connection_.map(staging.buffer.get(), WGPUMapMode_Write, chunk_bytes);
     for_writing_.push_back(std::move(staging));
   }
 }
 
-void Transfers::write_small(WGPUBuffer buffer, std::span<const std::byte> bytes) {
+void Transfers::write_small(WGPUBuffer buffer, int64_t start, std::span<const std::byte> bytes) {
   std::vector<std::byte> padded;
   if (bytes.size() % word != 0) {
     padded.assign(bytes.begin(), bytes.end());
     padded.resize(round_up(std::ssize(bytes), word));
     bytes = padded;
   }
-  api().QueueWriteBuffer(connection_.queue(), buffer, 0, bytes.data(), bytes.size());
+  api().QueueWriteBuffer(connection_.queue(), buffer, start, bytes.data(), bytes.size());
   connection_.check();
   // The implementation frees its staging buffers only after a submit.
   if (++small_writes_ % max_unsubmitted_writes == 0) connection_.submit([](WGPUCommandEncoder) {});
@@ -127,6 +128,7 @@ void Transfers::receive_chunk() {
 
 void Transfers::poll(bool wait) {
   try {
+    connection_.check();
     request_chunks();
     connection_.process_events();
     while (!chunks_.empty() && (wait || *chunks_.front().staging.mapping != Outcome::pending)) {

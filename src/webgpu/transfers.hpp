@@ -13,7 +13,7 @@ class Transfers {
  public:
   explicit Transfers(Connection& connection) : connection_(connection) {}
 
-  void write(WGPUBuffer buffer, std::span<const std::byte> bytes);
+  void write(WGPUBuffer buffer, int64_t start, std::span<const std::byte> bytes);
   void read(WGPUBuffer buffer, int64_t offset, std::span<std::byte> destination,
             Port::Completion done);
 
@@ -44,7 +44,7 @@ class Transfers {
     Port::Completion done;  ///< Of the read that it ends
   };
 
-  void write_small(WGPUBuffer buffer, std::span<const std::byte> bytes);
+  void write_small(WGPUBuffer buffer, int64_t start, std::span<const std::byte> bytes);
   Staging create_staging(int64_t bytes, WGPUBufferUsage usage);
   Staging staging_for_read(int64_t bytes);
   void request_chunks();

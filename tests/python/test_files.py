@@ -1,11 +1,14 @@
 import json
+import zipfile
+from unittest import mock
+import json
 import struct
 import zipfile
 
 import numpy as np
 import pytest
 import safetensors.numpy
-from support import numbers, same
+from support import run_script, numbers, same
 
 import wgtensor as xp
 
@@ -99,3 +102,119 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
         xp.save(path, xp.ones(1))
     assert list(xp.load(path)) == ["old"]
     assert list(tmp_path.iterdir()) == [path]
+
+
+DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64"
+EVERY_KIND = {name: numbers((3, 2), name) for name in DTYPES.split()} | {
+    "scalar": np.float32(2.5)[...],
+    "empty": np.zeros((0, 3), np.int16),
+    "名前/é": np.arange(3),
+}
+
+
+def save_as_zip64(path, **arrays):
+    with mock.patch.multiple(zipfile, ZIP64_LIMIT=1, ZIP_FILECOUNT_LIMIT=1):
+        np.savez(path, **arrays)
+
+
+WRITERS = {
+    "plain.npz": np.savez,
+    "packed.npz": np.savez_compressed,
+    "zip64.npz": save_as_zip64,
+    "x.safetensors": lambda path, **arrays: safetensors.numpy.save_file(arrays, path, {"é": "1"}),
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_whatever_their_own_libraries_write_loads(tmp_path, name):
+    WRITERS[name](tmp_path / name, **EVERY_KIND)
+    loaded = xp.load(tmp_path / name)
+    assert loaded.keys() == EVERY_KIND.keys()
+    for key, x in EVERY_KIND.items():
+        same(loaded[key], x)
+
+
+def test_byte_order_and_axis_order_hold_across_pieces(tmp_path):
+    x = np.asfortranarray(np.arange(5_000_000, dtype=">i4").reshape(1000, 5000))
+    np.savez(tmp_path / "x.npz", x=x)
+    same(xp.load(tmp_path / "x.npz")["x"], x.astype(np.int32))
+
+
+@pytest.mark.parametrize("name", ["x.npy", "x.npz", "x.safetensors"])
+def test_loading_streams(tmp_path, name):
+    """A software adapter's memory is the host's too, so the array itself may count."""
+    size = 512 << 20
+    x = np.zeros(size, np.uint8)
+    x[-1] = 7
+    if name == "x.npy":
+        np.save(tmp_path / name, x)
+    else:
+        WRITERS["packed.npz" if name == "x.npz" else name](tmp_path / name, x=x)
+    script = f"""
+        import re, wgtensor as xp
+        def peak():
+            return int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) << 10
+        xp.ones(1).item()
+        before = peak()
+        x = xp.load({str(tmp_path / name)!r})
+        own = {size} if xp.default_device().info.type == "software" else 0
+        print((x["x"] if isinstance(x, dict) else x)[-1].item(), peak() - before - own)
+    """
+    last, growth = map(int, run_script(script, tmp_path).split())
+    (tmp_path / name).unlink()
+    assert last == 7
+    assert growth < size / 3
+
+
+def refused(path, *words):
+    xp.release_caches()
+    before = xp.memory().peak_bytes
+    with pytest.raises(xp.FileError) as caught:
+        xp.load(path)
+    assert all(word in str(caught.value) for word in (path.name, *words)), caught.value
+    assert xp.memory().peak_bytes - before < 1 << 20
+
+
+def test_zip_bombs_are_refused(tmp_path):
+    path = tmp_path / "bomb.npz"
+    np.savez_compressed(path, x=np.zeros(1 << 20, np.uint8))
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.filelist *= 5000
+        archive.writestr("end/", "")
+    refused(path, "overlap")
+
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("x.npy", bytes(6 << 20))
+        archive.filelist[0].compress_type = zipfile.ZIP_DEFLATED
+        archive.filelist[0].file_size = 5 << 30
+    refused(path, "would unpack to 5368709120", "unzip it")
+
+
+def test_a_member_that_is_longer_than_its_array_is_refused(tmp_path):
+    np.save(tmp_path / "x.npy", np.arange(4))
+    with zipfile.ZipFile(tmp_path / "x.npz", "w") as archive:
+        archive.writestr("x.npy", (tmp_path / "x.npy").read_bytes().replace(b"(4,)", b"(3,)"))
+    refused(tmp_path / "x.npz", "8 bytes follow")
+
+
+def entry(shape, start, end):
+    return json.dumps({"dtype": "U8", "shape": shape, "data_offsets": [start, end]})
+
+
+@pytest.mark.parametrize(
+    ("header", "cause"),
+    [
+        (f'{{"a": {entry([8], 0, 8)}, "b": {entry([8], 0, 8)}}}', "overlap"),
+        (f'{{"a": {entry([1 << 40], 0, 1 << 40)}}}', "cut short"),
+        (f'{{"a": {entry([4], 0, 4)}}}', "4 bytes follow"),
+        (f'{{"a": {entry([-8], 0, 8)}}}', "negative"),
+        (f'{{"a": {entry("8", 0, 8)}}}', "lacks"),
+        ('{"a": 1}', "lacks"),
+        ('{"a": ' + "[" * 100000, "recursion"),
+    ],
+    ids=lambda given: given[:12],
+)
+def test_lying_safetensors_headers_are_refused(tmp_path, header, cause):
+    path = tmp_path / "x.safetensors"
+    path.write_bytes(len(header).to_bytes(8, "little") + header.encode() + bytes(8))
+    refused(path, cause)

@@ -111,3 +111,14 @@ else:
 
 def test_a_process_can_exit_with_work_under_way(tmp_path):
     assert run_script(BUSY + "xp.eval(xp.asinh(x) @ x); print('done')", tmp_path) == "done\n"
+
+
+def test_a_closed_device_fails_its_arrays_and_a_new_one_opens(tmp_path):
+    script = """
+x.device.close()
+try:
+    work()
+except xp.DeviceError as error:
+    print("closed" in str(error), x.device.is_lost, xp.ones(2).sum().item())
+"""
+    assert run_script(BUSY + script, tmp_path) == "True True 2.0\n"

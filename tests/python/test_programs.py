@@ -43,7 +43,13 @@ class Command(ProgramTest):
         self.assertIn(f"0: {devices[0]['name']} ({devices[0]['backend']}", table)
 
     def test_every_benchmark_gives_the_right_result(self):
-        for suite, least in {"table": 20, "sweep": 50, "scaling": 20, "features": 7}.items():
+        for suite, least in {
+            "table": 20,
+            "sweep": 50,
+            "scaling": 20,
+            "huge": 20,
+            "features": 7,
+        }.items():
             command = [BUILD / "wgtensor", "bench", "--suite", suite, "--seed", "1", *UNTIMED]
             report = json.loads(self.run_program(*command, "--json").stdout)
             self.assertNotEqual(report["device"]["type"], "host")

@@ -21,7 +21,7 @@ constexpr int64_t sample_count = 32;
 Array make_input(const Input& input, int64_t index, Device device) {
   int64_t count = 1;
   for (const int64_t size : input.shape) count *= size;
-  Array bits = (arange(count, uint32, device) + 1009 * index) * 2654435761U;
+  Array bits = (astype(arange(count, int64, device), uint32) + 1009 * index) * 2654435761U;
   bits = ((bits ^ (bits >> 15)) * 2246822519U) >> 8;
   const Array numbers = kind_of(input.dtype) >= Kind::floating ? astype(bits, float32) * 0x1p-23 - 1
                                                                : bits % input.limit;

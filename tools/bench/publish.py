@@ -110,6 +110,17 @@ def scaling(cases: list[Json]) -> str:
     return markdown(["Case", "Shape", "ms", "Tenfold work takes", "Scratch"], rows, 2)
 
 
+def huge(cases: list[Json]) -> str:
+    def rate(case: Json) -> float:
+        return float((case["flops"] or case["bytes"]) / case["milliseconds"])
+
+    rows = [
+        [usual["name"], large["shape"], time_of(large, "C++"), f"{rate(large) / rate(usual):.0%}"]
+        for usual, large in zip(cases[1::2], cases[2::2], strict=True)
+    ]
+    return markdown(["Case", "Shape", "ms", "Of its rate at 256 MiB"], rows, 2)
+
+
 def features(cases: list[Json]) -> str:
     rows = [[case["name"], case["shape"], time_of(case, "C++")] for case in cases[1:]]
     return markdown(["Case", "Shape", "ms"], rows, 2)
@@ -124,6 +135,7 @@ TABLES: dict[str, list[Callable[[list[Json]], str]]] = {
     "table": [interfaces, peers],
     "sweep": [sweep],
     "scaling": [scaling],
+    "huge": [huge],
     "features": [features],
 }
 

@@ -6,6 +6,16 @@
 namespace wgt::bench {
 namespace {
 
+std::vector<Case> in_pairs(const std::vector<Case>& usual, const std::vector<Case>& larger,
+                           std::string_view suffix) {
+  std::vector<Case> cases;
+  for (size_t i = 0; i < usual.size(); ++i) {
+    cases.insert(cases.end(), {usual[i], larger[i]});
+    cases.back().name += suffix;
+  }
+  return cases;
+}
+
 // clang-format off
 /// The side of a square is `n`. Other sizes shrink with it.
 std::vector<Case> table_cases(int64_t n, const DeviceInfo& device) {
@@ -84,18 +94,36 @@ std::vector<Case> scaling_cases(int64_t n) {
       {"attention", "attention", {heads, heads, heads}},
     };
   };
-  std::vector<Case> cases;
-  for (size_t i = 0; i < sized(1).size(); ++i) {
-    cases.insert(cases.end(), {sized(1)[i], sized(10)[i]});
-    cases.back().name += ", 10 times";
-  }
-  return cases;
+  return in_pairs(sized(1), sized(10), ", 10 times");
+}
+
+/// Pairs, of which the second nearly fills the largest buffer, or 20 GiB.
+std::vector<Case> huge_cases(int64_t n, const DeviceInfo& device) {
+  const auto sized = [n](int64_t rows) -> std::vector<Case> {
+    const Input matrix{{rows, n}};
+    return {
+      {"add", "add", {matrix, matrix}},
+      {"sum, axis 0", "sum", {matrix}, 0},
+      {"sum, axis 1", "sum", {matrix}, 1},
+      {"softmax", "softmax", {matrix}, 1},
+      {"transpose", "permute", {matrix}, {1, 0}},
+      {"concat", "copy", {matrix}},
+      {"stepped view", "stepped", {matrix}, 2},
+      {"take rows", "take", {matrix, {n, int32, rows}}},
+      {"matmul", "matmul", {matrix, {{n, n / 16}}}, {0, 0}},
+      {"upload", "upload", {matrix}},
+      {"download", "download", {matrix}},
+    };
+  };
+  const int64_t bytes = std::min(device.limits.max_buffer_bytes, 80 * n * n * 4);
+  return in_pairs(sized(n), sized(bytes / 4 / n / 128 * 128), ", huge");
 }
 // clang-format on
 
 std::vector<Case> suite_of(const Options& options, int64_t n, const DeviceInfo& device) {
   if (options.suite == "sweep") return sweep_cases(options.seed, n * n);
   if (options.suite == "scaling") return scaling_cases(options.small ? n / 4 : n);
+  if (options.suite == "huge") return huge_cases(options.small ? n / 4 : n, device);
   return options.suite == "features" ? feature_cases(n, device) : table_cases(n, device);
 }
 

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "io/archive/formats.hpp"
 #include "io/npy.hpp"
+#include "io/zip_members.hpp"
 #include "wgtensor/error.hpp"
 
 namespace wgt::io {
@@ -48,19 +49,23 @@ class MemberSource final : public ByteSource {
 
 NamedArrays read_npz(const std::string& path, Device device) {
   const Zip zip = open_zip(path, ZIP_RDONLY);
+  std::vector<zip_stat_t> members(zip_get_num_entries(zip.get(), 0));
+  std::vector<MemberSizes> sizes;
+  for (zip_stat_t& member : members) {
+    if (zip_stat_index(zip.get(), sizes.size(), 0, &member) != 0) {
+      throw FileError(zip_strerror(zip.get()));
+    }
+    sizes.push_back({member.comp_size, member.size, member.comp_method != ZIP_CM_STORE});
+  }
+  check_members(sizes, FileSource(path).left());
+
   NamedArrays arrays;
-  for (int64_t index = 0; index < zip_get_num_entries(zip.get(), 0); ++index) {
-    zip_stat_t member;
-    if (zip_stat_index(zip.get(), index, 0, &member) != 0) throw FileError(zip_strerror(zip.get()));
+  for (const zip_stat_t& member : members) {
     std::string name = member.name;
     if (name.ends_with('/') || name.starts_with("__MACOSX/")) continue;  // Added by archivers
-    try {
-      MemberSource source(zip.get(), member);
-      if (name.ends_with(".npy")) name.resize(name.size() - 4);
-      arrays.insert_or_assign(name, read_npy(source, device));
-    } catch (const FileError& error) {
-      throw FileError(text(R"(in "{}", {})", member.name, error.what()));
-    }
+    MemberSource source(zip.get(), member);
+    if (name.ends_with(".npy")) name.resize(name.size() - 4);
+    arrays.insert_or_assign(name, read_member(source, member.name, device));
   }
   return arrays;
 }

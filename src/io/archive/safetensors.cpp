@@ -11,6 +11,9 @@ namespace {
 
 using Json = nlohmann::json;
 
+constexpr int max_depth = 8;
+constexpr int64_t max_events = 1 << 22;
+
 Dims counts_in(const Json& list) {
   if (!std::ranges::all_of(list, &Json::is_number_unsigned)) {
     throw FileError("its header has a size that is not a count");
@@ -22,7 +25,15 @@ Json list_of(const Dims& dims) { return std::vector(dims.begin(), dims.end()); }
 
 std::vector<TensorRecord> parse_header(const std::string& source) try {
   std::vector<TensorRecord> records;
-  const Json header = Json::parse(source);
+  // A parsed value takes many times the memory of its text.
+  int64_t events = 0;
+  const auto bound = [&](int depth, Json::parse_event_t, const Json&) {
+    if (depth > max_depth || ++events > max_events) {
+      throw FileError("its header is nested too deeply, or has too many values");
+    }
+    return true;
+  };
+  const Json header = Json::parse(source, bound);
   for (const auto& [name, entry] : header.items()) {
     if (name == safetensors_metadata) continue;
     records.push_back({name, entry.at("dtype").get<std::string>(), counts_in(entry.at("shape")),

@@ -20,6 +20,7 @@ struct Params {
   key: Layout,
   value: Layout,
   bias: Layout,
+  first_workgroup: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -39,6 +40,11 @@ fn from_float16s(words: vec2u) -> vec4f {
 
 fn from_bfloat16s(words: vec2u) -> vec4f {
   return bitcast<vec4f>((words.xxyy << vec4u(16u, 0u, 16u, 0u)) & vec4u(0xffff0000u));
+}
+
+// Long work takes several launches.
+fn own_index(workgroup: vec3u) -> u32 {
+  return params.first_workgroup + tile_of(workgroup);
 }
 
 // The batch, the head of keys and the query for it, from a count of all three.

@@ -151,10 +151,10 @@ fn scale_sums(sums: ptr<function, TeamSums>, thread: u32, team: u32, factor: f32
 @compute @workgroup_size(threads)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32,
         @builtin(subgroup_id) team: u32) {
-  if (tile_of(workgroup) >= params.workgroups) {
+  if (own_index(workgroup) >= params.workgroups) {
     return;
   }
-  let tile = query_tile(tile_of(workgroup), rows);
+  let tile = query_tile(own_index(workgroup), rows);
   let head = tile.head;
   let position = min(tile.corner + thread, params.queries - 1u);
   let seen = keys_seen(position);

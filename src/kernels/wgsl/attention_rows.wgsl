@@ -12,7 +12,7 @@ var<workgroup> greatest_and_total: array<vec2f, teams>;
 
 @compute @workgroup_size(threads)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
-  let row = tile_of(workgroup);
+  let row = own_index(workgroup);
   if (row >= params.workgroups) {
     return;
   }

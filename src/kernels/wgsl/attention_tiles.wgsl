@@ -38,10 +38,10 @@ fn add_products(a: array<vec4f, 2>, b: vec4f, sums: vec2f) -> vec2f {
 
 @compute @workgroup_size(threads)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
-  if (tile_of(workgroup) >= params.workgroups) {
+  if (own_index(workgroup) >= params.workgroups) {
     return;
   }
-  let tile = query_tile(tile_of(workgroup), 2u * teams);
+  let tile = query_tile(own_index(workgroup), 2u * teams);
   let head = tile.head;
   let lane = thread % lanes;
   let wanted = tile.corner + thread / lanes + vec2u(0u, teams);
