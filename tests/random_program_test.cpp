@@ -1,6 +1,7 @@
 #include "random_program.hpp"
 
 #include <cfloat>
+#include <iostream>
 
 #include "support.hpp"
 
@@ -29,9 +30,9 @@ void compare_programs(uint32_t first_seed, int count, int64_t size) {
   const int variants = given != nullptr ? std::stoi(given) : 1;
   first_seed += 1000 * GTEST_FLAG_GET(random_seed);
   for (uint32_t seed = first_seed; seed < first_seed + count; ++seed) {
-    for (int variant = 0; variant < (size < 1000 ? variants : 1); ++variant) {
-      compare_program(seed, variant, size);
-    }
+    const int runs = size < 1000 ? variants : 1;
+    for (int variant = 0; variant < runs; ++variant) compare_program(seed, variant, size);
+    if (given != nullptr) std::cout << "seed " << seed << ": " << runs << " programs\n" << std::flush;
   }
 }
 

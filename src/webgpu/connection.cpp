@@ -46,7 +46,9 @@ Connection::Connection(WGPUAdapter adapter, const WGPULimits* limits,
             const std::scoped_lock lock(faults.mutex);
             if (!faults.error.empty()) return;
             faults.error = text("WebGPU reported an error: {}", text_of(message));
-            faults.is_out_of_memory = type == WGPUErrorType_OutOfMemory;
+            // wgpu-native 29 calls that a validation error when it creates a buffer.
+            faults.is_out_of_memory = type == WGPUErrorType_OutOfMemory ||
+                                      faults.error.find("Not enough memory") != std::string::npos;
           },
       .userdata1 = &faults_};
 

@@ -21,7 +21,9 @@ constexpr int64_t sample_count = 32;
 Array make_input(const Input& input, int64_t index, Device device) {
   int64_t count = 1;
   for (const int64_t size : input.shape) count *= size;
-  Array bits = (astype(arange(count, int64, device), uint32) + 1009 * index) * 2654435761U;
+  const Array positions = arange(count, int64, device);
+  // The numbers must not repeat where an address could wrap.
+  Array bits = (astype(positions + (positions >> 32), uint32) + 1009 * index) * 2654435761U;
   bits = ((bits ^ (bits >> 15)) * 2246822519U) >> 8;
   const Array numbers = kind_of(input.dtype) >= Kind::floating ? astype(bits, float32) * 0x1p-23 - 1
                                                                : bits % input.limit;
@@ -107,10 +109,12 @@ Array time_program(const Case& one, const Arrays& inputs, bool runs_once, Timing
     return result;
   };
   device.release_caches();
-  Array result = call();
-  timing.scratch_bytes = device.counters().peak_bytes - device.counters().live_bytes;
-  timing.flops = program.flops ? program.flops(one, result) : 0;
-  timing.bytes = static_cast<double>(result.nbytes());
+  {
+    const Array result = call();
+    timing.scratch_bytes = device.counters().peak_bytes - device.counters().live_bytes;
+    timing.flops = program.flops ? program.flops(one, result) : 0;
+    timing.bytes = static_cast<double>(result.nbytes());
+  }
   for (const Array& input : inputs) {
     const bool is_partial = program.first_bytes != nullptr && &input == inputs.data();
     timing.bytes += is_partial ? program.first_bytes(one) : static_cast<double>(input.nbytes());
@@ -121,7 +125,7 @@ Array time_program(const Case& one, const Arrays& inputs, bool runs_once, Timing
     call();
     timing.profile = profiler.profile();
   }
-  return result;
+  return call();
 }
 
 void take_samples(const Array& result, Timing& timing) {
@@ -138,6 +142,7 @@ void take_samples(const Array& result, Timing& timing) {
 Timing measure(const Case& one, Device device, bool runs_once) {
   Timing timing;
   try {
+    device.release_caches();
     Arrays inputs;
     for (const Input& input : one.inputs) {
       inputs.push_back(make_input(input, std::ssize(inputs), device));

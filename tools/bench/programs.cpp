@@ -125,7 +125,7 @@ const std::vector<Program>& programs() {
     {"cumulative_sum", [](const Arrays& x, const Dims& p) { return cumulative_sum(x[0], p[0]); }, other_axes<false>},
     {"sort", [](const Arrays& x, const Dims&) { return sort(x[0]); }, rows},
     {"take", [](const Arrays& x, const Dims&) { return take(x[0], x[1], 0); },
-     [](const Case&) { return FreeAxes{{nowhere, 0, 0}}; }, nullptr, taken_bytes},
+     [](const Case& one) { return FreeAxes{one.inputs[0].shape.size() > 1 ? Dims{1, nowhere, 1} : Dims{nowhere, 0, 0}}; }, nullptr, taken_bytes},
     {"scatter_add", scattered,
      [](const Case& one) { return one.inputs[0].shape.size() > 1 ? FreeAxes{{1, nowhere, 1}} : FreeAxes{}; }},
     {"conv", [](const Arrays& x, const Dims& p) { return nn::conv(x[0], x[1], {}, {.padding = p[0]}); },
