@@ -36,9 +36,9 @@ TEST_F(DawnMatrices, ServeFloat16AndNothingElse) {
 
 TEST_F(DawnMatrices, EveryTileAndOrientation) {
   for (const Dims& sizes : {Dims{9, 131, 9}, {70, 160, 132}, {3, 2051, 40}, {1001, 33, 900}}) {
-    const int64_t rows = sizes[0], inner = sizes[1], columns = sizes[2];
-    EXPECT_TRUE(agrees_with_host(
-        [&] { return matmul(whole({rows, inner}, 1), whole({inner, columns}, 2)); }, 0x1p-60))
+    const Shape left{sizes[0], sizes[1]};
+    const Shape right{sizes[1], sizes[2]};
+    EXPECT_TRUE(agrees_with_host([&] { return matmul(whole(left, 1), whole(right, 2)); }, 0x1p-60))
         << to_string(sizes);
   }
   EXPECT_TRUE(agrees_with_host(

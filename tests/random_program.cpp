@@ -181,7 +181,7 @@ class RandomProgram {
     if (choice == 1 && x.shape()[axis] < 8000) return sort(x, axis, below(2) == 0);
     const Array indices =
         noise(std::min<int64_t>(x.shape()[axis], 4000), int32, numbers_()) * 31 % x.shape()[axis];
-    const Array taken = take(x, indices, axis);
+    Array taken = take(x, indices, axis);
     if (choice == 2) return taken;
     const Array target = copy(x);
     scatter_add(moveaxis(target, axis, 0), {indices}, moveaxis(taken, axis, 0));

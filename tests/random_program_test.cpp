@@ -32,7 +32,9 @@ void compare_programs(uint32_t first_seed, int count, int64_t size) {
   for (uint32_t seed = first_seed; seed < first_seed + count; ++seed) {
     const int runs = size < 1000 ? variants : 1;
     for (int variant = 0; variant < runs; ++variant) compare_program(seed, variant, size);
-    if (given != nullptr) std::cout << "seed " << seed << ": " << runs << " programs\n" << std::flush;
+    if (given != nullptr) {
+      std::cout << "seed " << seed << ": " << runs << " programs\n" << std::flush;
+    }
   }
 }
 

@@ -71,6 +71,7 @@ TEST_P(Tiles, SoftmaxOnEitherSideOfWhatRegistersHold) {
                              {128, 197},
                              {129, 128},
                              {1001, 140},
+                             {256, 701},
                              {5, 8192},
                              {3, 8193},
                              {2, 32769}}) {

@@ -31,6 +31,8 @@ export interface Library<T = unknown> {
   /** Waits for all that was launched. */
   finish(): Promise<unknown>;
   read(result: T): Promise<Float32Array>;
+  /** If it can read into memory that the caller reuses. */
+  readInto?(result: T, target: Float32Array<ArrayBuffer>): Promise<unknown>;
   dispose(result: T): void;
 }
 

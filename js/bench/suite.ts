@@ -48,7 +48,9 @@ export async function runCase(
     const run = (): unknown => program(...inputs);
     const result = await library.read(arranged(hold(run()), inputs.length));
     const call =
-      one.program === "download" ? () => library.read(inputs[0]) : launching(library, run);
+      one.program === "download"
+        ? () => library.readInto?.(inputs[0], elements[0]) ?? library.read(inputs[0])
+        : launching(library, run);
     return {
       milliseconds: await timeCalls(library, call),
       samples: one.positions.map((at) => result[at]),

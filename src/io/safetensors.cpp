@@ -60,8 +60,9 @@ NamedArrays read_safetensors_data(ByteSource& source, const std::vector<TensorRe
                            record->name, offset, source.left()));
     }
   }
-  if (offset < source.left())
+  if (offset < source.left()) {
     throw FileError(text("{} bytes follow its arrays", source.left() - offset));
+  }
 
   NamedArrays arrays;
   for (const auto& [range, record] : by_offset) {

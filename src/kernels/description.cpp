@@ -41,8 +41,9 @@ int64_t cost_of(const plan::Step& step) {
     if (value.kind == ValueKind::product) {
       return element_count(step.shape) * (value.dtype == float64 ? 8 : value.exact ? 4 : 1);
     }
-    if (value.kind == ValueKind::apply)
+    if (value.kind == ValueKind::apply) {
       each += int64_t{4} * cost_of(value.op, value.dtype, value.exact);
+    }
   }
   return std::min(element_count(step.shape), max_elements / 1024) * each;
 }

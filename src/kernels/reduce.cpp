@@ -8,8 +8,8 @@ namespace {
 /// Each level of the tree in workgroup memory joins this many neighbours.
 constexpr int64_t radix = 8;
 
-/// With four columns each, these read a whole sector of a row.
-constexpr int64_t least_teams_across = 2;
+/// With four columns each, these read 128 bytes of a row. With fewer, three passes are faster.
+constexpr int64_t least_teams_across = 8;
 
 /// In a small step, one thread walks a row of up to this length.
 constexpr int64_t longest_short_row = 32;

@@ -119,8 +119,9 @@ std::optional<graph::Routine> choose_kernel(const Sizes& sizes, Dtype dtype,
   if (dtype == float16) {
     if (auto routine = in_matrices(sizes, info)) return routine;
   }
-  if (sizes.features() > max_tiled_features || queries < 32 || rows < many_rows)
+  if (sizes.features() > max_tiled_features || queries < 32 || rows < many_rows) {
     return std::nullopt;
+  }
   return in_tiles(sizes, dtype, info.limits);
 }
 

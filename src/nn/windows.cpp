@@ -60,8 +60,9 @@ Array windows_of(std::string_view operation, const Array& x, const Window& windo
   // With margins of whole vectors, rows that are whole vectors are copied as such.
   Window wider = window;
   if (x.shape().back() % 4 == 0) {
-    for (int64_t* margin : {&wider.before.back(), &wider.after.back()})
+    for (int64_t* margin : {&wider.before.back(), &wider.after.back()}) {
       *margin = round_up(*margin, 4);
+    }
   }
   const int64_t start = wider.before.back() - window.before.back();
   const int64_t length = window.before.back() + x.shape().back() + window.after.back();

@@ -160,8 +160,9 @@ Array scan(Op op, const Array& x, int axis) {
     return reshape(scan_middle(op, reshape(terms, {outer, shape[middle], -1})), shape);
   };
   const int64_t stride = element_count(slice_of(x.shape(), axis + 1, x.ndim()));
-  if (longest_through_window(x, stride) >= (stride < 8 ? least_dense_block : least_strided_block))
+  if (longest_through_window(x, stride) >= (stride < 8 ? least_dense_block : least_strided_block)) {
     return along(x, axis);
+  }
   return moveaxis(along(moveaxis(x, axis, -1), x.ndim() - 1), -1, axis);
 }
 

@@ -1,14 +1,12 @@
 import json
-import zipfile
-from unittest import mock
-import json
 import struct
 import zipfile
+from unittest import mock
 
 import numpy as np
 import pytest
 import safetensors.numpy
-from support import run_script, numbers, same
+from support import numbers, run_script, same
 
 import wgtensor as xp
 

@@ -10,7 +10,7 @@ matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "wgtensor", 
 
 
 def draw_chart(series: dict[str, dict[str, float]], path: Path) -> None:
-    """`series` has a ratio for each case of each interface. Bars start from 1, so losses go left."""
+    """`series` has a ratio for each case of each interface. Bars start at 1, so losses go left."""
     series = {label: ratios for label, ratios in series.items() if ratios}
     names = list(next(iter(series.values()), {}))
     figure = Figure(figsize=(7.5, 0.3 * len(names) + 1), layout="constrained")

@@ -44,7 +44,8 @@ Array sample_of(const Array& x, const std::vector<FreeAxis>& free_axes, int plac
 
 bool matches_host(const Case& one, const Arrays& inputs, const Array& result) {
   const Program& program = program_of(one);
-  const auto free_axes = program.free_axes ? program.free_axes(one) : std::vector<FreeAxis>{};
+  const auto free_axes =
+      program.free_axes != nullptr ? program.free_axes(one) : std::vector<FreeAxis>{};
   Arrays samples;
   for (int i = 0; i < std::ssize(inputs); ++i) {
     samples.push_back(sample_of(inputs[i], free_axes, i));
@@ -52,8 +53,9 @@ bool matches_host(const Case& one, const Arrays& inputs, const Array& result) {
   const Array expected = program.run(samples, one.parameters);
   const Array found = sample_of(result, free_axes, static_cast<int>(inputs.size()));
   if (found.shape() != expected.shape()) return false;
-  if (one.exact || kind_of(found.dtype()) < Kind::floating)
+  if (one.exact || kind_of(found.dtype()) < Kind::floating) {
     return all(found == expected).item<bool>();
+  }
   // The host's running sum of a long vector is the less accurate one.
   const double tolerance = found.dtype() == bfloat16         ? 1e-2
                            : found.dtype() == float16        ? 2e-3
@@ -112,7 +114,7 @@ Array time_program(const Case& one, const Arrays& inputs, bool runs_once, Timing
   {
     const Array result = call();
     timing.scratch_bytes = device.counters().peak_bytes - device.counters().live_bytes;
-    timing.flops = program.flops ? program.flops(one, result) : 0;
+    timing.flops = program.flops != nullptr ? program.flops(one, result) : 0;
     timing.bytes = static_cast<double>(result.nbytes());
   }
   for (const Array& input : inputs) {

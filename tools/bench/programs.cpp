@@ -94,8 +94,8 @@ double product_flops(const Case& one, const Array& result) {
 
 double stepped_bytes(const Case& one) {
   const int64_t item = itemsize(one.inputs[0].dtype);
-  return static_cast<double>(count_of(one.inputs[0].shape) / one.parameters[0] *
-                             std::min(item * one.parameters[0], sector_bytes));
+  const int64_t count = count_of(one.inputs[0].shape) / one.parameters[0];
+  return static_cast<double>(count * std::min(item * one.parameters[0], sector_bytes));
 }
 
 /// Rows start anywhere in a sector that their length allows.

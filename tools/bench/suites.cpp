@@ -48,7 +48,7 @@ std::vector<Case> table_cases(int64_t n, const DeviceInfo& device) {
     {"sort", "sort", {vector}, {}, 0.5},
     {"conv 3x3", "conv", {{{32 / shrink, 64, 56, 56}}, {{64 / shrink, 64, 3, 3}}}, 1, 0.27},
     {"attention, float16", "attention", {heads, heads, heads}, {}, has_matrices ? 1.2 : 4.5},
-    {"1000 adds", "many_adds", {{1024}, {1024}}, {}, 1.0},
+    {"1000 adds", "many_adds", {{1024}, {1024}}, {}, 0.7},
     {"upload", "upload", {square}, {}, 35},
     {"download", "download", {square}, {}, 30},
   };

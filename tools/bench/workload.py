@@ -28,8 +28,7 @@ class Prepared:
 @functools.cache
 def _hashes(count: int) -> NDArray[np.uint32]:
     bits = np.arange(count, dtype=np.uint32) * np.uint32(2654435761)
-    hashes: NDArray[np.uint32] = ((bits ^ (bits >> 15)) * np.uint32(2246822519)) >> 8
-    return hashes
+    return np.asarray(((bits ^ (bits >> 15)) * np.uint32(2246822519)) >> 8, np.uint32)
 
 
 @functools.cache

@@ -51,9 +51,10 @@ export async function open(): Promise<Library<np.Array>> {
     }),
     layouts: { attention: Array<number[]>(4).fill([0, 2, 1, 3]) },
     upload(elements, shape, dtype = "float32") {
-      if (!["float32", "float16", "int32"].includes(dtype)) throw new Error(`no ${dtype}`);
+      const known = [np.float32, np.float16, np.int32].find((one) => String(one) === dtype);
+      if (!known) throw new Error(`no ${dtype}`);
       const x = np.array(elements, { shape });
-      return dtype === "float32" ? x : jit((given: np.Array) => given.astype(dtype as np.DType))(x);
+      return dtype === "float32" ? x : jit((given: np.Array) => given.astype(known))(x);
     },
     // It has no way to submit without a read, so several are kept in flight.
     async launch(result) {

@@ -69,6 +69,7 @@ export async function open(models: boolean): Promise<Library<Tensor>> {
       wgt.scope(() =>
         (result.dtype === "float32" ? result : result.astype("float32")).data("float32"),
       ),
+    readInto: (result, target) => result.download(target),
     dispose: wgt.dispose,
   };
 }
