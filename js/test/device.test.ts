@@ -144,6 +144,13 @@ describe("compiling", () => {
       expect(shaders.includes(mark), mark).toBe(true);
     }
   });
+
+  // With a branch too many for each of its 32 stores, SwiftShader never finishes compiling it.
+  test("a scan down short, odd columns compiles", async () => {
+    await shareDevice();
+    const totals = wgt.arange(504).reshape([7, 8, 9]).cumulativeSum(1);
+    await holds(totals.at(6, 7, 8), 3772);
+  });
 });
 
 describe("faults", () => {

@@ -267,13 +267,14 @@ void KernelWriter::write_store(Role down, Role across) {
   const plan::Value& last = step_.values.back();
   const bool scatters = last.kind == plan::ValueKind::scatter;
   code_ += value_function("result", step_, scatters ? last.arguments[0] : step_.result());
-  std::string guard = "i < down.valid && j < across.valid";
+  // Not &&, which branches: each in a loop doubles the time that SwiftShader takes to compile it.
+  std::string guard = "(i < down.valid) & (j < across.valid)";
   std::string target = address("output", "i", "j");
   if (scatters) {
     parameter("output_length", step_.output.table_length);
     code_ += value_function("position", step_, last.arguments[1]);
     const std::string position = text("position(block[i * {}u + j])", width);
-    guard += text(" && {} < params.output_length", position);
+    guard += text(" & ({} < params.output_length)", position);
     target += " + " + position;
   }
   code_ += text("fn result_bits(known: Known) -> {} {\n  return {};\n}\n\n",
