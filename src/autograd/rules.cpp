@@ -42,10 +42,9 @@ Array for_reduction(const Step& step, const Array& g) {
   }
   // Equal extremes share the gradient.
   const Array wins = x == spread(step.results[0], x.shape());
-  const Array count = sum(
-      wins, slice_of(normalize_axes("grad", all_axes, x.ndim()), last, x.ndim()), false, uint32);
+  const Array count = sum(wins, axes_between(last, x.ndim()), false, uint32);
   // The count may be more than a half can hold.
-  const Array each = as(as(g, result_type(g.dtype(), float32)) / count, g.dtype());
+  const Array each = as(at_least_float32(g) / count, g.dtype());
   return where(wins, spread(each, x.shape()), 0);
 }
 

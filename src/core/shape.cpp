@@ -100,13 +100,16 @@ int normalize_axis(std::string_view operation, int64_t axis, int rank) {
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 
+Dims axes_between(int first, int last) {
+  Dims axes;
+  for (int axis = first; axis < last; ++axis) axes.push_back(axis);
+  return axes;
+}
+
 Dims normalize_axes(std::string_view operation, const Axes& axes, int rank) {
-  Dims result;
   const std::optional<Dims>& listed = axes.listed();
-  if (!listed) {
-    for (int axis = 0; axis < rank; ++axis) result.push_back(axis);
-    return result;
-  }
+  if (!listed) return axes_between(0, rank);
+  Dims result;
   for (const int64_t given : *listed) {
     const int axis = normalize_axis(operation, given, rank);
     if (contains(result, axis)) {

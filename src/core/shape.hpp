@@ -20,6 +20,9 @@ int64_t element_count(const Shape& shape);
 /// Throws `ShapeError` for a negative size, too many axes or too many elements.
 void check_shape(std::string_view operation, const Shape& shape);
 
+/// The axes from `first` up to `last`.
+Dims axes_between(int first, int last);
+
 /// The items from `first` up to `last`.
 Dims slice_of(const Dims& dims, int first, int last);
 Dims joined(Dims a, const Dims& b);

@@ -54,9 +54,7 @@ Array slide(std::string_view operation, const Array& x, const Array& filters,
                                                       {groups, 1, filters.shape()[2]}));
   const int kept = batch_axes + 2 + spatial;
   const Array patches = moveaxis(windows_of(operation, grouped, window, 0), batch_axes + 2, kept);
-  const Array weights =
-      expand_dims(as(filters, dtype),
-                  slice_of(normalize_axes(operation, all_axes, 2 + spatial), 2, 2 + spatial));
+  const Array weights = expand_dims(as(filters, dtype), axes_between(2, 2 + spatial));
   const Shape shape = broadcast_shapes(operation, weights.shape(), patches.shape());
   const Array sums = contract(weights, patches, shape, kept);
   const Array result = reshape(sums, spliced(sums.shape(), batch_axes, batch_axes + 2, outputs));

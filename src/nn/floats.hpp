@@ -16,7 +16,7 @@ inline void require_floats(std::string_view operation, const Array& x) {
 /// Real floats, in float32 at the least.
 inline Array widened(std::string_view operation, const Array& x) {
   require_floats(operation, x);
-  return ops::as(x, result_type(x.dtype(), float32));
+  return ops::at_least_float32(x);
 }
 
 inline void require_shape(std::string_view operation, std::string_view name, const MaybeArray& x,

@@ -14,7 +14,7 @@ Dims last_axes(std::string_view operation, const Array& x, const Shape& shape) {
   if (shape.empty() || first < 0 || slice_of(x.shape(), first, x.ndim()) != shape) {
     throw ShapeError(text("{}: shape {} does not end with {}", operation, x.shape(), shape));
   }
-  return slice_of(normalize_axes(operation, all_axes, x.ndim()), first, x.ndim());
+  return axes_between(first, x.ndim());
 }
 
 Array standardized(const Array& x, const Dims& axes, double eps) {
@@ -98,7 +98,7 @@ Array batch_norm(const Array& x, const MaybeArray& running_mean, const MaybeArra
     return normalized(as(*running_mean, w.dtype()), as(*running_var, w.dtype()));
   }
 
-  const Dims axes = spliced(normalize_axes("batch_norm", all_axes, x.ndim()), 1, 2, {});
+  const Dims axes = joined(0, axes_between(2, x.ndim()));
   const auto count = static_cast<double>(element_count(select_axes(x.layout(), axes).shape));
   if (count < 2) {
     throw ShapeError(

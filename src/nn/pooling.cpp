@@ -20,7 +20,7 @@ Dims pooled_axes(std::string_view operation, const Array& x, const Dims& size) {
                           x.shape(), size.size()));
   }
   per_axis(operation, "size", size, size.size(), 1);
-  return slice_of(normalize_axes(operation, all_axes, x.ndim()), first, x.ndim());
+  return axes_between(first, x.ndim());
 }
 
 Window window_for(std::string_view operation, const Array& x, const Dims& size,

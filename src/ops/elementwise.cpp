@@ -205,7 +205,7 @@ Array round_to_places(const Array& x, int64_t decimals) {
   if (is_whole) {
     throw DtypeError(text("round: {} cannot be rounded to tens; cast it to a float", x.dtype()));
   }
-  const Array wide = as(x, result_type(x.dtype(), float32));
+  const Array wide = at_least_float32(x);
   const double scale = std::pow(10.0, std::abs(static_cast<double>(decimals)));
   const Array rounded = decimals > 0 ? round(wide * scale) / scale : round(wide / scale) * scale;
   // What overflows when it is scaled has no decimals to lose.

@@ -28,8 +28,7 @@ Array followed_by(const Array& x, int axes) {
 
 /// The addresses of a block at each offset, whose axes go at `position`.
 Array addresses_at(const Array& block, const Array& offsets, int position) {
-  Dims added;
-  for (int i = 0; i < offsets.ndim(); ++i) added.push_back(position + i);
+  const Dims added = axes_between(position, position + offsets.ndim());
   return expand_dims(addresses(block, block.layout()), added) +
          followed_by(as(offsets, address_dtype(block)), block.ndim() - position);
 }

@@ -95,7 +95,7 @@ Array tensordot(const Array& a, const Array& b, const Dims& a_axes, const Dims& 
   }
   Shape shape;
   const auto as_matrix = [&](const Array& x, const Dims& summed) {
-    const Array moved = moveaxis(x, summed, normalize_axes("tensordot", all_axes, summed.size()));
+    const Array moved = moveaxis(x, summed, axes_between(0, summed.size()));
     const Shape outer = slice_of(moved.shape(), summed.size(), x.ndim());
     shape = joined(shape, outer);
     return reshape(moved, {element_count(inner), element_count(outer)});
@@ -110,7 +110,7 @@ Array tensordot(const Array& a, const Array& b, int64_t count) {
     throw ShapeError(
         text("tensordot: cannot sum over {} axes of {} and {}", count, a.shape(), b.shape()));
   }
-  const Dims first = normalize_axes("tensordot", all_axes, static_cast<int>(count));
+  const Dims first = axes_between(0, static_cast<int>(count));
   Dims last = first;
   for (int64_t& axis : last) axis -= count;
   return tensordot(a, b, last, first);

@@ -105,7 +105,7 @@ Array Array::mT() const {
 }
 
 Array swapaxes(const Array& x, int64_t first, int64_t second) {
-  Dims axes = normalize_axes("swapaxes", all_axes, x.ndim());
+  Dims axes = axes_between(0, x.ndim());
   std::swap(axes[normalize_axis("swapaxes", first, x.ndim())],
             axes[normalize_axis("swapaxes", second, x.ndim())]);
   return permute_dims(x, axes);

@@ -21,6 +21,8 @@ Array as(const Array& x, Dtype dtype) {
   return x.dtype() == dtype ? x : apply_as_is(Op::cast, dtype, {x});
 }
 
+Array at_least_float32(const Array& x) { return as(x, result_type(x.dtype(), float32)); }
+
 Array reinterpret(const Array& x, Dtype dtype) {
   const ExactScope keeps_nan_bits(false);
   return apply_as_is(Op::reinterpret, dtype, {x});

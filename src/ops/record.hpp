@@ -13,6 +13,7 @@ Array slice_along(const Array& x, int axis, const Slice& slice);
 
 /// `x` itself if it has the dtype, and otherwise a cast.
 Array as(const Array& x, Dtype dtype);
+Array at_least_float32(const Array& x);
 
 /// The same bits in a dtype of the same size.
 Array reinterpret(const Array& x, Dtype dtype);

@@ -21,8 +21,6 @@ Dtype floating_dtype(const Array& x) {
   return kind_of(x.dtype()) >= Kind::floating ? x.dtype() : float32;
 }
 
-Array at_least_float32(const Array& x) { return as(x, result_type(x.dtype(), float32)); }
-
 /// For complex numbers too.
 Array squared_size(const Array& x) {
   return is_complex(x.dtype()) ? square(real(x)) + square(imag(x)) : square(x);
@@ -56,7 +54,7 @@ class Reduction {
     if (is_exact()) return x_;
     const Dims by_stride =
         sorted_by(reduced_, [&](int64_t axis) { return -std::abs(x_.strides()[axis]); });
-    Dims order = normalize_axes(operation_, all_axes, x_.ndim());
+    Dims order = axes_between(0, x_.ndim());
     for (int i = 0; i < reduced_.size(); ++i) order[reduced_[i]] = by_stride[i];
     return view(x_, select_axes(x_.layout(), order));
   }
