@@ -5,45 +5,6 @@
 #include "nn/floats.hpp"
 
 namespace wgt::nn {
-namespace {
-
-// One node, where `pad` would copy once for each axis.
-Array padded(const Array& x, const Window& window, const Scalar& fill) {
-  const int leading = x.ndim() - window.size.size();
-  Shape shape = x.shape();
-  for (int i = 0; i < window.size.size(); ++i) {
-    shape[leading + i] += window.before[i] + window.after[i];
-  }
-  if (shape == x.shape()) return x;
-  check_shape("pad", shape);
-  const graph::NodePtr node = ops::make_node(graph::NodeKind::assemble, x.dtype(), shape);
-  const graph::NodePtr filler = graph::constant_node({}, fill, x.dtype());
-  Layout inside = dense_layout(shape);
-  const auto add_part = [&](graph::Edge edge, const Layout& place) {
-    if (element_count(place.shape) == 0) return;
-    node->inputs.push_back(std::move(edge));
-    node->places.push_back(place);
-  };
-  for (int axis = leading; axis < x.ndim(); ++axis) {
-    const int64_t before = window.before[axis - leading];
-    const int64_t after = window.after[axis - leading];
-    const int64_t far_side = (before + x.shape()[axis]) * inside.strides[axis];
-    const auto add_borders = [&](int64_t count, int64_t width, int64_t start) {
-      const Layout place{spliced(inside.shape, axis, axis + 1, {count, width}),
-                         spliced(inside.strides, axis, axis, far_side), inside.offset + start};
-      add_part({filler, stretch({}, place.shape)}, place);
-    };
-    // Each part costs a dispatch, so equal borders are one.
-    add_borders(before == after ? 2 : 1, before, 0);
-    if (before != after) add_borders(1, after, far_side);
-    inside.offset += before * inside.strides[axis];
-    inside.shape[axis] = x.shape()[axis];
-  }
-  add_part(device::edge_of(x), inside);
-  return ops::record(x.device(), node);
-}
-
-}  // namespace
 
 Dims per_axis(std::string_view operation, std::string_view name, const Dims& given, int count,
               int64_t least) {
@@ -57,18 +18,20 @@ Dims per_axis(std::string_view operation, std::string_view name, const Dims& giv
 
 Array windows_of(std::string_view operation, const Array& x, const Window& window,
                  const Scalar& fill) {
-  // With margins of whole vectors, rows that are whole vectors are copied as such.
-  Window wider = window;
-  if (x.shape().back() % 4 == 0) {
-    for (int64_t* margin : {&wider.before.back(), &wider.after.back()}) {
-      *margin = round_up(*margin, 4);
-    }
-  }
-  const int64_t start = wider.before.back() - window.before.back();
-  const int64_t length = window.before.back() + x.shape().back() + window.after.back();
-  const Array source =
-      ops::slice_along(padded(x, wider, fill), x.ndim() - 1, {start, start + length});
   const int leading = x.ndim() - window.size.size();
+  std::vector<std::array<int64_t, 2>> margins(leading);
+  for (int i = 0; i < window.size.size(); ++i)
+    margins.push_back({window.before[i], window.after[i]});
+  const bool has_margins =
+      std::ranges::any_of(margins, [](const auto& pair) { return pair[0] + pair[1] > 0; });
+  // With margins of whole vectors, rows that are whole vectors are copied as such.
+  if (x.shape().back() % 4 == 0) {
+    for (int64_t& margin : margins.back()) margin = round_up(margin, 4);
+  }
+  const int64_t start = margins.back()[0] - window.before.back();
+  const int64_t length = window.before.back() + x.shape().back() + window.after.back();
+  const Array padded = has_margins ? pad(x, margins, PadMode::constant, fill) : x;
+  const Array source = ops::slice_along(padded, x.ndim() - 1, {start, start + length});
   Layout layout = source.layout();
   for (int i = 0; i < window.size.size(); ++i) {
     const int axis = leading + i;

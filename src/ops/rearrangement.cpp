@@ -33,27 +33,47 @@ Array source_positions(const Array& positions, int64_t size, PadMode mode) {
   return minimum(phase, (mode == PadMode::reflect ? period : period - 1) - phase);
 }
 
-Array pad_axis(const Array& x, int axis, std::array<int64_t, 2> width, PadMode mode,
-               const Scalar& value) {
+using Widths = std::vector<std::array<int64_t, 2>>;
+
+Array pad_by_repeating(const Array& x, int axis, std::array<int64_t, 2> width, PadMode mode) {
   const auto [before, after] = width;
   const int64_t size = x.shape()[axis];
-  if (std::min(before, after) < 0 || std::max(before, after) > max_elements) {
-    throw ValueError(text("pad: cannot add {} and {} elements", before, after));
-  }
   if (before + after == 0) return x;
-  if (mode == PadMode::constant) {
-    const auto margin = [&](int64_t count) {
-      Shape shape = x.shape();
-      shape[axis] = count;
-      return full(shape, value, x.dtype(), x.device());
-    };
-    return concat({margin(before), x, margin(after)}, axis);
-  }
   if (size == 0) {
     throw ValueError(text("pad: axis {} of shape {} has nothing to repeat", axis, x.shape()));
   }
   return pick(x, source_positions(arange(-before, size + after, 1, int64, x.device()), size, mode),
               axis);
+}
+
+/// One node, so that `x` is copied once however many axes grow.
+Array pad_with_constant(const Array& x, const Widths& widths, const Shape& shape,
+                        const Scalar& value) {
+  check_fits("pad", value, x.dtype());
+  const graph::NodePtr node = make_node(graph::NodeKind::assemble, x.dtype(), shape);
+  const graph::NodePtr filler = graph::constant_node({}, value, x.dtype());
+  Layout inside = dense_layout(shape);
+  const auto add_part = [&](graph::Edge edge, const Layout& place) {
+    if (element_count(place.shape) == 0) return;
+    node->inputs.push_back(std::move(edge));
+    node->places.push_back(place);
+  };
+  for (int axis = 0; axis < x.ndim(); ++axis) {
+    const auto [before, after] = widths[axis];
+    const int64_t far_side = (before + x.shape()[axis]) * inside.strides[axis];
+    const auto add_borders = [&](int64_t count, int64_t width, int64_t start) {
+      const Layout place{spliced(inside.shape, axis, axis + 1, {count, width}),
+                         spliced(inside.strides, axis, axis, far_side), inside.offset + start};
+      add_part({filler, stretch({}, place.shape)}, place);
+    };
+    // Each part costs a dispatch, so equal borders are one.
+    add_borders(before == after ? 2 : 1, before, 0);
+    if (before != after) add_borders(1, after, far_side);
+    inside.offset += before * inside.strides[axis];
+    inside.shape[axis] = x.shape()[axis];
+  }
+  add_part(device::edge_of(x), inside);
+  return record(x.device(), node);
 }
 
 Array keep_triangle(std::string_view operation, const Array& x, int64_t k, bool lower) {
@@ -153,16 +173,26 @@ Array repeat(const Array& x, const Operand& repeats, std::optional<int64_t> axis
   return pick(source, searchsorted(cumulative_sum(wide), outputs, Side::right), position);
 }
 
-Array pad(const Array& x, const std::vector<std::array<int64_t, 2>>& widths, PadMode mode,
-          const Scalar& value) {
+Array pad(const Array& x, const Widths& widths, PadMode mode, const Scalar& value) {
   if (widths.size() != 1 && std::ssize(widths) != x.ndim()) {
     throw ShapeError(
         text("pad: {} pairs of widths do not match shape {}", widths.size(), x.shape()));
   }
-  Array padded = copy(x);
+  const Widths each = widths.size() == 1 ? Widths(x.ndim(), widths[0]) : widths;
+  Shape shape = x.shape();
   for (int axis = 0; axis < x.ndim(); ++axis) {
-    padded = pad_axis(padded, axis, widths[widths.size() == 1 ? 0 : axis], mode, value);
+    const auto [before, after] = each[axis];
+    if (std::min(before, after) < 0 || std::max(before, after) > max_elements) {
+      throw ValueError(text("pad: cannot add {} and {} elements", before, after));
+    }
+    shape[axis] += before + after;
   }
+  if (shape == x.shape()) return copy(x);
+  check_shape("pad", shape);
+  if (mode == PadMode::constant) return pad_with_constant(x, each, shape, value);
+  Array padded = x;
+  for (int axis = 0; axis < x.ndim(); ++axis)
+    padded = pad_by_repeating(padded, axis, each[axis], mode);
   return padded;
 }
 

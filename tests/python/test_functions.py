@@ -101,6 +101,19 @@ def test_pad(mode):
         same(xp.pad(xp.asarray(x), width, mode), np.pad(x, width, mode))
 
 
+def test_pad_with_a_constant_copies_once():
+    x = xp.asarray(numbers((200, 300, 10)))
+    xp.release_caches()
+    before = xp.memory().live_bytes
+    padded = xp.pad(x, 1)
+    xp.eval(padded)
+    assert xp.memory().peak_bytes - before < 1.5 * padded.nbytes
+    for shape, dtype in (((0, 2), "int8"), ((1,) * 30 + (2, 3), "complex64")):
+        widths = [(0, 0)] * (len(shape) - 2) + [(1, 1), (0, 2)]
+        x = numbers(shape, dtype)
+        same(xp.pad(xp.asarray(x), widths, constant_values=7), np.pad(x, widths, constant_values=7))
+
+
 def test_rearrangements():
     x = numbers((3, 4, 5), "int8")
     calls = {
