@@ -1,6 +1,6 @@
 #pragma once
 
-#include "wgtensor/array.hpp"
+#include "wgtensor/compile.hpp"
 
 // PyTorch's update rules. An optimizer writes to the parameters that it was given, and keeps all
 // its state in arrays, so that a step can be part of a compiled function. Make it outside that
@@ -13,7 +13,7 @@ class Optimizer {
   Optimizer& operator=(const Optimizer&) = delete;
   virtual ~Optimizer() = default;
 
-  /// Takes a gradient for each parameter.
+  /// Takes a gradient for each parameter. If it throws, nothing has changed.
   void step(const Arrays& gradients);
 
   /// Compiled steps follow it too.
@@ -36,8 +36,11 @@ class Optimizer {
   Array new_number(double value) const;
 
  private:
+  void record_step(const Arrays& gradients);
+
   Arrays parameters_;
   Array learning_rate_;
+  Traces traces_;
 };
 
 struct SgdOptions {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "device/tape.hpp"
 #include "nn/floats.hpp"
@@ -19,21 +20,24 @@ double checked(std::string_view name, double value, double bound = INFINITY) {
       text("optimizer: {} is {}, not from 0 up to {}", name, Scalar(value), Scalar(bound)));
 }
 
-/// Views that only partly overlap may go unnoticed.
+/// Of two views of one cell. Those that only partly overlap may go unnoticed.
 bool share_elements(const Array& a, const Array& b) {
-  return a.cell() == b.cell() && (a.layout() == b.layout() || a.size() + b.size() > a.cell()->size);
+  return a.layout() == b.layout() || a.size() + b.size() > a.cell()->size;
 }
 
 Arrays checked(Arrays parameters) {
   if (parameters.empty()) throw ValueError("optimizer: there are no parameters");
+  std::unordered_map<const device::Cell*, Arrays> views;
   for (const Array& parameter : parameters) {
     require_floats("optimizer", parameter);
     ops::check_writable("optimizer", parameter);
     ops::check_same_device("optimizer", parameters[0], parameter);
     const auto shares = [&](const Array& other) { return share_elements(parameter, other); };
-    if (std::ranges::count_if(parameters, shares) > 1) {
+    Arrays& earlier = views[parameter.cell().get()];
+    if (std::ranges::any_of(earlier, shares)) {
       throw ValueError("optimizer: a parameter is given twice; list a tied one once");
     }
+    earlier.push_back(parameter);
   }
   return parameters;
 }
@@ -78,8 +82,16 @@ void Optimizer::step(const Arrays& gradients) {
     ops::check_same_device("optimizer", gradients[i], parameters_[i]);
   }
   const device::Tape::Scope untaped(nullptr);
-  // Together they share their work, and then no longer need the old parameters.
-  eval(gradients);
+  // A compiled function takes all its memory before its first write.
+  traces_.call(
+      [this](const Arrays& given) {
+        record_step(given);
+        return Arrays{};
+      },
+      gradients);
+}
+
+void Optimizer::record_step(const Arrays& gradients) {
   // A gradient may be a view of a parameter that is written before it is read.
   Arrays given;
   for (const Array& gradient : gradients) given.push_back(device::snapshot_of(gradient));

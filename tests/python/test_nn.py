@@ -324,6 +324,28 @@ def test_a_step_uses_the_gradients_as_they_were_given():
     assert (a.tolist(), b.tolist()) == ([-1], [1])
 
 
+@pytest.mark.parametrize("device", ["host", "gpu"])
+def test_a_step_that_has_no_room_changes_nothing(device):
+    parameters = [placed(np.zeros(size, np.float32), device) for size in (4, 1 << 18)]
+    gradients = [placed(np.ones(size, np.float32), device) for size in (4, 1 << 18)]
+    optimizer = nn.AdamW(parameters, 0.5, eps=0, weight_decay=0)
+    start = xp.memory(device).live_bytes
+    failures = 0
+    try:
+        for room in range(1 << 18, 1 << 24, 1 << 18):
+            xp.set_memory_budget(start + room, device)
+            try:
+                optimizer.step(gradients)
+                break
+            except MemoryError:
+                failures += 1
+    finally:
+        xp.set_memory_budget(1 << 62, device)
+    assert failures > 4
+    for parameter in parameters:
+        same(parameter, np.full(parameter.shape, -0.5, np.float32))
+
+
 def test_parameters_may_be_halves_and_views():
     packed = xp.ones((2, 2), dtype=xp.float16, device="host")
     # The square of this gradient is 0 in float16.
