@@ -1,5 +1,6 @@
 #pragma once
 
+#include "device/process.hpp"
 #include "loose.hpp"
 
 namespace wgt::python {
@@ -9,7 +10,7 @@ using namespace nb::literals;
 using ArrayType = nb::class_<Array>;
 
 /// For calls that take long outside the core's own waits, which release the GIL by themselves.
-using Waits = nb::call_guard<nb::gil_scoped_release>;
+using Waits = nb::call_guard<device::MayBlock>;
 
 /// Defines a function of an array, and the method of the same name.
 template <class Function, class... Extra>
@@ -26,7 +27,7 @@ void bind_elementwise(nb::module_& module, ArrayType& type);
 void bind_creation(nb::module_& module);
 void bind_manipulation(nb::module_& module, ArrayType& type);
 void bind_reductions(nb::module_& module, ArrayType& type);
-void bind_archives(nb::module_& module);
+void bind_files(nb::module_& module);
 void bind_transfers(nb::module_& module);
 void bind_networks(nb::module_& module);
 void bind_transforms(nb::module_& module);

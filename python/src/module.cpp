@@ -1,4 +1,5 @@
 #include "bindings.hpp"
+#include "interpreter.hpp"
 
 namespace wgt::python {
 namespace {
@@ -46,19 +47,6 @@ void bind_errors(nb::module_& module) {
       PyExc_RuntimeError));
 }
 
-void* release_gil() {
-  return Py_IsInitialized() != 0 && PyGILState_Check() != 0 ? PyEval_SaveThread() : nullptr;
-}
-
-void retake_gil(void* thread) {
-  if (thread != nullptr) PyEval_RestoreThread(static_cast<PyThreadState*>(thread));
-}
-
-void raise_pending_signals() {
-  const nb::gil_scoped_acquire acquired;
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
-}
-
 }  // namespace
 }  // namespace wgt::python
 
@@ -66,7 +54,7 @@ NB_MODULE(_core, module) {
   using namespace wgt::python;
   // Arrays that a program holds until it exits are not leaks.
   nb::set_leak_warnings(false);
-  wgt::set_wait_hooks({release_gil, retake_gil, raise_pending_signals});
+  join_interpreter();
   module.attr("version") = WGTENSOR_VERSION;
   bind_errors(module);
   bind_devices(module);
@@ -79,7 +67,7 @@ NB_MODULE(_core, module) {
   bind_manipulation(module, type);
   bind_reductions(module, type);
   bind_transfers(module);
-  bind_archives(module);
+  bind_files(module);
   bind_networks(module);
   bind_transforms(module);
 }

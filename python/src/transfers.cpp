@@ -28,7 +28,7 @@ Array upload_from(const HostArray& source, std::optional<Dtype> as, const Place&
   }
   const Layout layout{{source.shape_ptr(), source.shape_ptr() + source.ndim()},
                       {source.stride_ptr(), source.stride_ptr() + source.ndim()}};
-  const nb::gil_scoped_release released;
+  const device::MayBlock copying;
   return upload(source.data(), dtype, layout, device_at(device));
 }
 
@@ -41,23 +41,13 @@ void bind_transfers(nb::module_& module) {
   module.def(
       "download",
       [](const Array& x, const HostBytes& destination) {
-        const nb::gil_scoped_release released;
         x.download(std::as_writable_bytes(std::span(destination.data(), destination.size())));
       },
       nb::arg(), nb::arg().noconvert(),
       nb::sig("def download(x: Array, destination: object, /) -> None"));
   module.def(
-      "load",
-      [](const std::string& path, const Place& device) { return load(path, device_at(device)); },
-      nb::arg(), nb::arg().none(), Waits());
-  module.def(
       "to_device",
       [](const Array& x, const Place& device) { return x.to_device(device_at(device)); }, Waits());
-  module.def("save", &save, Waits());
-  module.def("replace_file",
-             [](const std::string& path, const nb::typed<nb::callable, void(std::string)>& write) {
-               replace_file(path, [&](const std::string& draft) { write(draft); });
-             });
 }
 
 }  // namespace wgt::python

@@ -4,9 +4,22 @@
 #include <nanobind/stl/pair.h>
 
 #include "bindings.hpp"
+#include "interpreter.hpp"
 
 namespace wgt::python {
 namespace {
+
+template <class Result>
+using Callable = nb::typed<nb::callable, Result(Arrays)>;
+
+/// For the core to call while the caller waits, and so holds the GIL.
+template <class Result>
+std::function<Result(const Arrays&)> borrowed(const Callable<Result>& function) {
+  return [&function](const Arrays& given) {
+    const nb::object arguments = nb::cast(given);
+    return nb::cast<Result>(in_python([&] { return function(arguments); }));
+  };
+}
 
 std::vector<KernelArray> declared(const std::vector<std::pair<std::string, Dtype>>& pairs) {
   std::vector<KernelArray> arrays;
@@ -17,16 +30,20 @@ std::vector<KernelArray> declared(const std::vector<std::pair<std::string, Dtype
 }  // namespace
 
 void bind_transforms(nb::module_& module) {
-  module.def("vjp", [](const Function& function, const Arrays& inputs) {
-    auto [outputs, pull_back] = vjp(function, inputs);
+  module.def("vjp", [](const Callable<Arrays>& function, const Arrays& inputs) {
+    auto [outputs, pull_back] = vjp(borrowed(function), inputs);
     return std::pair(outputs, pull_back);
   });
-  module.def("value_and_grad", [](const Loss& loss, const Arrays& inputs) {
-    auto [value, gradients] = value_and_grad(loss)(inputs);
+  module.def("value_and_grad", [](const Callable<Array>& loss, const Arrays& inputs) {
+    auto [value, gradients] = value_and_grad(borrowed(loss))(inputs);
     return std::pair(value, gradients);
   });
   module.def("stop_gradient", &stop_gradient, "The same values, through which no gradient flows.");
-  nb::class_<Traces>(module, "Traces").def(nb::init<>()).def("call", &Traces::call);
+  nb::class_<Traces>(module, "Traces")
+      .def(nb::init<>())
+      .def("call", [](Traces& traces, const Callable<Arrays>& function, const Arrays& arguments) {
+        return traces.call(borrowed(function), arguments);
+      });
 
   using Declared = std::vector<std::pair<std::string, Dtype>>;
   nb::class_<Kernel>(module, "Kernel")

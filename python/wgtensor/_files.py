@@ -6,14 +6,10 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
-
-import numpy as np
-import safetensors.numpy
-from numpy.typing import NDArray
+from typing import Any, BinaryIO, TypeAlias
 
 from . import _core
-from ._conversion import Place, asarray, download
+from ._conversion import Place, asarray
 from ._core import Array, FileError
 from ._dtypes import bfloat16, complex128
 
@@ -27,14 +23,12 @@ def _read_npz(path: Path, device: Place) -> dict[str, Array]:
     arrays = {}
     with zipfile.ZipFile(path) as archive:
         members = archive.infolist()
-        sizes = [
-            (m.compress_size, m.file_size, m.compress_type != zipfile.ZIP_STORED) for m in members
-        ]
+        sizes = [(m.compress_size, m.file_size, m.compress_type) for m in members]
         _core.check_members(sizes, path.stat().st_size)
         for member in members:
             name = member.filename
-            if name.endswith("/") or name.startswith("__MACOSX/"):
-                continue  # Added by archivers
+            if _core.is_added_by_archiver(name):
+                continue
             with archive.open(member) as stream:
                 array = _core.read_member(stream, member.file_size, name, device)
             arrays[name.removesuffix(".npy")] = array
@@ -64,26 +58,33 @@ def load(path: PathName, /, *, device: Place = None) -> Any:
     with path.open("rb") as file:
         start = file.read(9)
     is_zip = start.startswith((b"PK\x03\x04", b"PK\x05\x06"))
-    if not is_zip and (start.startswith(b"\x93NUMPY") or start[8:] != b"{"):
-        return _core.load(str(path), device)
+    is_safetensors = start[8:] == b"{" or path.suffix == ".safetensors"
+    if not is_zip and (start.startswith(b"\x93NUMPY") or not is_safetensors):
+        return _core.load(os.fsencode(path), device)
     try:
         return _read_npz(path, device) if is_zip else _read_safetensors(path, device)
     except _core.DeviceError:
         raise
     except _DAMAGE as error:
-        raise FileError(f'load: cannot read "{path}": {error}') from error
+        # zipfile's EOFError has no message.
+        raise FileError(f'load: cannot read "{path}": {str(error) or "it is cut short"}') from error
 
 
-def _write_npz(path: str, arrays: dict[str, NDArray[Any]]) -> None:
-    # Not numpy.savez, which takes the names as keywords beside its own.
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, data in arrays.items():
+def _write_npz(stream: BinaryIO, arrays: dict[str, Array]) -> None:
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, x in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.save(member, data)
+                _core.write_npy(x, member)
 
 
-def _write_safetensors(path: str, arrays: dict[str, NDArray[Any]]) -> None:
-    Path(path).write_bytes(safetensors.numpy.save(arrays))
+def _write_safetensors(stream: BinaryIO, arrays: dict[str, Array]) -> None:
+    header = {
+        name: {"dtype": dtype, "shape": shape, "data_offsets": offsets}
+        for name, dtype, shape, offsets in _core.safetensors_records(arrays)
+    }
+    stream.write(_core.safetensors_preamble(json.dumps(header)))
+    for name in header:
+        _core.write_elements(arrays[name], stream)
 
 
 def save(path: PathName, data: Array | Mapping[str, Array], /) -> None:
@@ -98,13 +99,21 @@ def save(path: PathName, data: Array | Mapping[str, Array], /) -> None:
             f"save: {path.name} takes a mapping if it is .npz or .safetensors, and else one array"
         )
     if not isinstance(data, Mapping):
-        _core.save(str(path), asarray(data))
+        _core.save(os.fsencode(path), asarray(data))
         return
     write, missing_dtype = formats[path.suffix]
-    arrays = {name: download(asarray(x)) for name, x in data.items()}
+    arrays = {name: asarray(x) for name, x in data.items()}
     for name, x in arrays.items():
         if not isinstance(name, str) or "\0" in name or name == "__metadata__":
             raise ValueError(f"save: {name!r} cannot be the name of an array")
         if x.dtype == missing_dtype:
             raise TypeError(f"save: {name!r} is {x.dtype}, which {path.suffix} does not have")
-    _core.replace_file(str(path), lambda draft: write(draft, arrays))
+
+    def fill(draft: bytes) -> None:
+        try:
+            with Path(os.fsdecode(draft)).open("wb") as stream:
+                write(stream, arrays)
+        except OSError as error:
+            raise FileError(f'save: cannot write "{path}": {error.strerror}') from error
+
+    _core.replace_file(os.fsencode(path), fill)

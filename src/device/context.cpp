@@ -61,12 +61,7 @@ NodePtr copy_of(Edge edge) {
 
 std::unique_lock<std::mutex> Context::lock() {
   if (info().type != DeviceType::host) claim_webgpu();
-  std::unique_lock locked(mutex_, std::try_to_lock);
-  if (!locked) {
-    const MayBlock waiting;
-    locked.lock();
-  }
-  return locked;
+  return acquire(mutex_);
 }
 
 Array Context::record(NodePtr node, Layout layout) {

@@ -64,6 +64,9 @@ class Context {
   /// Only for use inside `with_backend`.
   OpenChecks& open_checks() { return open_checks_; }
 
+  /// Only for holding across a fork.
+  std::mutex& mutex() { return mutex_; }
+
   std::atomic<bool> is_exact_proven = false;
 
  private:

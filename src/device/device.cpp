@@ -1,5 +1,7 @@
 #include "wgtensor/device.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cstdio>
@@ -23,6 +25,8 @@ using device::Context;
 using Choice = std::pair<size_t, LimitsMode>;
 
 struct Registry {
+  Registry();
+
   std::recursive_mutex mutex;
   Context host{host::make_backend()};
   std::list<Context> gpus;  ///< With the lost ones, to which arrays may still point
@@ -35,6 +39,12 @@ Registry& registry() {
   static auto* const instance =
       new Registry;  // Never freed: arrays may outlive static destructors.
   return *instance;
+}
+
+// Otherwise a child would inherit the host's lock from a thread that it does not have.
+Registry::Registry() {
+  const auto unlock = [] { registry().host.mutex().unlock(); };
+  pthread_atfork([] { registry().host.mutex().lock(); }, unlock, unlock);
 }
 
 std::string environment(const char* name) {
@@ -78,7 +88,7 @@ size_t find_device(std::string_view name) {
 
 /// Drivers can crash if they are unloaded while they work.
 void finish_work() {
-  const std::scoped_lock lock(registry().mutex);
+  const auto locked = device::acquire(registry().mutex);
   for (Context& context : registry().gpus) {
     try {
       context.with_backend([](graph::Backend& backend) { backend.poll(true); });
@@ -95,9 +105,10 @@ void finish_work_when_thread_ends() {
 
 Device open_gpu(const Choice& choice) {
   const auto known = registry().latest.find(choice);
-  if (known != registry().latest.end()) {
-    if (!known->second.is_lost()) return known->second;
-    known->second.close();
+  if (known != registry().latest.end() && !known->second.is_lost()) return known->second;
+  // Also those that are closed already, whose arrays may have been dropped since.
+  for (Context& context : registry().gpus) {
+    if (context.is_lost()) context.close();
   }
   const Device opened(registry().gpus.emplace_back(
       gpu::make_backend(webgpu::open_port(choice.first, choice.second == LimitsMode::defaults))));
@@ -113,7 +124,7 @@ Device open_gpu(const Choice& choice) {
 Device Device::open(std::string_view name, LimitsMode limits) {
   if (lower_case(name) == "host") return host();
   device::claim_webgpu();
-  const std::scoped_lock lock(registry().mutex);
+  const auto locked = device::acquire(registry().mutex);
   const size_t adapter = find_device(name);
   if (adapter == webgpu::adapters().size()) return host();
   return open_gpu(
@@ -146,7 +157,7 @@ std::vector<DeviceInfo> devices() {
 }
 
 Device default_device() {
-  const std::scoped_lock lock(registry().mutex);
+  const auto locked = device::acquire(registry().mutex);
   std::optional<Device>& chosen = registry().chosen;
   if (chosen) {
     const auto choice = registry().choices.find(&chosen->context());
@@ -163,7 +174,7 @@ Device default_device() {
 }
 
 void set_default_device(Device device) {
-  const std::scoped_lock lock(registry().mutex);
+  const auto locked = device::acquire(registry().mutex);
   registry().chosen = device;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 // What devices must know of the process around them.
 namespace wgt::device {
 
@@ -18,6 +20,17 @@ class MayBlock {
  private:
   void* entered_;
 };
+
+/// Waits under a `MayBlock` if it must. Leaving that may wait too, so the mutex is not held then.
+template <class Mutex>
+std::unique_lock<Mutex> acquire(Mutex& mutex) {
+  std::unique_lock locked(mutex, std::defer_lock);
+  while (!locked.try_lock()) {
+    const MayBlock waiting;
+    const std::scoped_lock turn(mutex);
+  }
+  return locked;
+}
 
 void check_for_interrupt();
 

@@ -82,6 +82,8 @@ class GpuBackend final : public graph::Backend {
 
   void close() override {
     port_->close();
+    batch_.discard();
+    pool_.release();
     programs_.clear();
   }
 
@@ -145,7 +147,8 @@ class GpuBackend final : public graph::Backend {
       return buffer_of(*fresh[slot]);
     };
     const int output = launch.bindings[0].slot;
-    const bool renews_output = program.slots[output].source == plan::no_entry && !fresh[output];
+    const bool renews_output =
+        launch.renews_output || (program.slots[output].source == plan::no_entry && !fresh[output]);
     ranges_.clear();
     for (const auto& [slot, offset, bytes] : launch.bindings) {
       ranges_.push_back({buffer_in(slot).handle, offset, bytes});

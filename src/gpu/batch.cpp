@@ -78,11 +78,15 @@ void Batch::submit() {
     has_failed_ = true;
     throw;
   }
+  discard();
+  ++submits_;
+}
+
+void Batch::discard() {
   dispatches_.clear();
   pipelines_.clear();
   parameters_.clear();
   bound_bytes_ = cost_ = 0;
-  ++submits_;
 }
 
 void Batch::profile_into(const std::shared_ptr<Profile>& profile) {
@@ -91,7 +95,7 @@ void Batch::profile_into(const std::shared_ptr<Profile>& profile) {
 }
 
 void Batch::drop_bind_groups() {
-  submit();
+  if (!dispatches_.empty()) submit();
   for (const auto& [ranges, group] : std::exchange(bind_groups_, {})) port_.destroy(group);
 }
 

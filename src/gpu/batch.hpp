@@ -33,6 +33,9 @@ class Batch {
   /// Submits, and lets go of every buffer that cached bind groups hold.
   void drop_bind_groups();
 
+  /// Forgets what has gathered.
+  void discard();
+
   /// The number of the batch that is being gathered.
   int64_t number() const { return submits_ + 1; }
   bool has_failed() const { return has_failed_; }

@@ -15,6 +15,7 @@
 #include "wgtensor/creation.hpp"
 #include "wgtensor/error.hpp"
 #include "wgtensor/io.hpp"
+#include "wgtensor/manipulation.hpp"
 
 namespace wgt {
 namespace io {
@@ -140,17 +141,32 @@ void explain_read(std::string_view operation, const std::string& path,
   }
 }
 
-std::string bytes_of(const Array& x) {
-  ops::check_room("save", x.nbytes(), x.device());
-  std::string bytes(x.nbytes(), '\0');
-  x.download(std::as_writable_bytes(std::span(bytes)));
-  return bytes;
+void refuse_format(std::string_view format, std::string start, ByteSource& rest) {
+  start += rest.read(std::min<int64_t>(rest.left(), 24), "its start");
+  std::ranges::replace_if(start, [](char c) { return c < ' ' || c > '~'; }, '.');
+  throw FileError(text(R"(it is not {}, and starts with "{}")", format, start));
 }
 
-void write_pieces(const std::string& path, const std::vector<std::string>& pieces) {
+void write_elements(const Array& x, const ByteSink& sink) {
+  ops::check_room("save", x.nbytes(), x.device());
+  const Array elements = reshape(device::snapshot_of(x), x.size());
+  eval(elements);
+  const int64_t length = piece_bytes / itemsize(x.dtype());
+  std::string bytes;
+  for (int64_t first = 0; first < x.size(); first += length) {
+    const Array piece = elements[Slice{first, first + length}];
+    bytes.resize(piece.nbytes());
+    piece.download(std::as_writable_bytes(std::span(bytes)));
+    sink(bytes);
+  }
+}
+
+void write_file(const std::string& path, const std::function<void(const ByteSink&)>& fill) {
   replace_file(path, [&](const std::string& draft) {
     std::ofstream stream(draft, std::ios::binary);
-    for (const std::string& piece : pieces) stream << piece;
+    fill([&](std::string_view bytes) {
+      if (!(stream << bytes)) throw_errno();
+    });
     stream.close();
     if (!stream) throw_errno();
   });

@@ -47,10 +47,15 @@ class FileSource final : public ByteSource {
 void explain_read(std::string_view operation, const std::string& path,
                   const std::function<void()>& read);
 
-/// The elements in row-major order.
-std::string bytes_of(const Array& x);
+/// For the start of a file that is not of this format: quotes it, since it often says what it is.
+[[noreturn]] void refuse_format(std::string_view format, std::string start, ByteSource& rest);
 
-/// Replaces a file with these pieces.
-void write_pieces(const std::string& path, const std::vector<std::string>& pieces);
+using ByteSink = std::function<void(std::string_view bytes)>;
+
+/// Downloads the elements in row-major order, a piece at a time.
+void write_elements(const Array& x, const ByteSink& sink);
+
+/// Replaces a file with what `fill` writes.
+void write_file(const std::string& path, const std::function<void(const ByteSink&)>& fill);
 
 }  // namespace wgt::io

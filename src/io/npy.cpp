@@ -13,16 +13,19 @@ namespace {
 
 constexpr uint32_t max_header_bytes = 65535;
 
+std::string read_signature(io::ByteSource& source) {
+  return source.read(std::min<int64_t>(source.left(), io::npy_magic.size()), "the signature");
+}
+
 }  // namespace
 
 Array io::read_npy(ByteSource& source, Device device) {
-  const std::string magic =
-      source.read(std::min<int64_t>(source.left(), npy_magic.size()), "the signature");
+  const std::string magic = read_signature(source);
   if (magic.empty()) throw FileError("it is empty");
   if (magic.starts_with("PK")) {
     throw FileError("it is a zip archive, such as .npz, and not one array");
   }
-  if (magic != npy_magic) throw FileError("it is not a .npy file");
+  if (magic != npy_magic) refuse_format("a .npy file", magic, source);
   const int version = static_cast<uint8_t>(source.read(2, "the version")[0]);
   if (version < 1 || version > 3) {
     throw FileError(text("its version is {}, not 1, 2 or 3", version));
@@ -34,13 +37,18 @@ Array io::read_npy(ByteSource& source, Device device) {
     throw FileError(text("its header has {} bytes; the limit is {}", length, max_header_bytes));
   }
   const NpyHeader header = parse_npy_header(source.read(length, "the header"));
-  return source.read_array(header.dtype, header.shape, header.order, header.is_big_endian, device);
+  Array x =
+      source.read_array(header.dtype, header.shape, header.order, header.is_big_endian, device);
+  // NumPy can write several arrays to one file, and also loads only the first.
+  if (const int64_t left = source.left(); left > 0 && read_signature(source) != npy_magic) {
+    throw FileError(text("{} bytes follow the array", left));
+  }
+  return x;
 }
 
-std::vector<std::string> io::npy_pieces(const Array& x) {
-  std::vector pieces{npy_preamble(x.dtype(), x.shape())};
-  pieces.push_back(bytes_of(x));
-  return pieces;
+void io::write_npy(const Array& x, const ByteSink& sink) {
+  sink(npy_preamble(x.dtype(), x.shape()));
+  write_elements(x, sink);
 }
 
 Array load(const std::string& path, Device device) {
@@ -52,6 +60,8 @@ Array load(const std::string& path, Device device) {
   return loaded[0];
 }
 
-void save(const std::string& path, const Array& x) { io::write_pieces(path, io::npy_pieces(x)); }
+void save(const std::string& path, const Array& x) {
+  io::write_file(path, [&](const io::ByteSink& sink) { io::write_npy(x, sink); });
+}
 
 }  // namespace wgt

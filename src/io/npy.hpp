@@ -5,8 +5,6 @@
 namespace wgt::io {
 
 Array read_npy(ByteSource& source, Device device);
-
-/// The header and the data of a `.npy` file.
-std::vector<std::string> npy_pieces(const Array& x);
+void write_npy(const Array& x, const ByteSink& sink);
 
 }  // namespace wgt::io

@@ -29,9 +29,10 @@ Dtype dtype_in(const TensorRecord& record) {
 
 std::string read_safetensors_header(ByteSource& source) {
   uint64_t length = 0;
-  std::memcpy(&length, source.read(sizeof length, "the header's length").data(), sizeof length);
+  const std::string start = source.read(sizeof length, "the header's length");
+  std::memcpy(&length, start.data(), sizeof length);
   if (length > max_header_bytes) {
-    throw FileError(text("it is not .safetensors, or its header of {} bytes is too long", length));
+    refuse_format(".safetensors with a header of at most 100 MB", start, source);
   }
   return source.read(static_cast<int64_t>(length), "the header");
 }

@@ -35,7 +35,8 @@ struct Launch {
   std::vector<ConstantPatch> patches;
   std::array<uint32_t, 2> grid{};
   int64_t cost = 0;
-  KernelTime work;  ///< What a profile says of it, but for the times
+  bool renews_output = false;  ///< Whether it is the first to write of a step that does
+  KernelTime work;             ///< What a profile says of it, but for the times
 };
 
 }  // namespace wgt::kernels

@@ -45,7 +45,16 @@ class Lowering {
 
   std::vector<Launch> run() {
     for (const plan::Slot& slot : plan_.slots) check_size(slot.bytes);
-    for (const Step& step : plan_.steps) lower_step(step);
+    for (const Step& step : plan_.steps) {
+      const auto first = std::ssize(launches_);
+      lower_step(step);
+      const auto writes_output = [&](const Launch& one) {
+        return one.bindings[0].slot == step.output.slot;
+      };
+      if (step.renews_output())
+        std::find_if(launches_.begin() + first, launches_.end(), writes_output)->renews_output =
+            true;
+    }
     return std::move(launches_);
   }
 

@@ -43,11 +43,7 @@ Arrays run(TracedFunction& traced, const Arrays& arguments) {
 struct Traces::Cache {
   std::shared_ptr<TracedFunction> get(const std::vector<int64_t>& signature,
                                       const Function& function, const Arrays& arguments) {
-    std::unique_lock lock(mutex, std::try_to_lock);
-    if (!lock) {
-      const device::MayBlock waiting;
-      lock.lock();
-    }
+    const auto locked = device::acquire(mutex);
     return traces.get(signature,
                       [&] { return std::make_shared<TracedFunction>(function, arguments); });
   }

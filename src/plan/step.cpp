@@ -25,6 +25,11 @@ bool Step::varies(const Operand& operand, Role role) const {
       axes(role), [&](int64_t axis) { return shape[axis] > 1 && operand.strides[axis] != 0; });
 }
 
+bool Step::renews_output() const {
+  return !routine && output.table_length == 0 && reach(output) == output.size &&
+         std::ranges::count(inputs, output.slot, &Operand::slot) == 0;
+}
+
 int64_t Step::reach(const Operand& operand) const {
   int64_t result = 1;
   for (int axis = 0; axis < shape.size(); ++axis) {

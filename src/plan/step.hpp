@@ -87,6 +87,9 @@ struct Step {
   /// The distinct elements that an operand reaches.
   int64_t reach(const Operand& operand) const;
 
+  /// Whether nothing that its output's buffer held before counts afterwards.
+  bool renews_output() const;
+
   /// The input in memory with the greatest reach, or the output if there is none.
   const Operand& largest_input() const;
 

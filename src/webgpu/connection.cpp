@@ -12,6 +12,8 @@
 namespace wgt::webgpu {
 namespace {
 
+constexpr const char* closed = "the device was closed, and its arrays are lost with it";
+
 Ticket new_ticket() { return std::make_shared<std::atomic<Outcome>>(Outcome::pending); }
 
 /// Takes over a `new Ticket`.
@@ -73,6 +75,16 @@ Connection::Connection(WGPUAdapter adapter, const WGPULimits* limits,
   queue_.reset(api().DeviceGetQueue(reply.device));
 }
 
+WGPUDevice Connection::device() const {
+  if (!device_) throw DeviceError(closed);
+  return device_.get();
+}
+
+WGPUQueue Connection::queue() const {
+  if (!queue_) throw DeviceError(closed);
+  return queue_.get();
+}
+
 void Connection::check() {
   const std::scoped_lock lock(faults_.mutex);
   if (!faults_.loss.empty()) throw DeviceError(faults_.loss);
@@ -88,10 +100,11 @@ bool Connection::is_lost() {
 }
 
 void Connection::close() {
+  // Releasing a device polls it, so one that the driver lost is kept.
   if (is_lost()) return;
   {
     const std::scoped_lock lock(faults_.mutex);
-    faults_.loss = "the device was closed, and its arrays are lost with it";
+    faults_.loss = closed;
   }
   api().DeviceDestroy(device());
   // Its memory is freed when the implementation sees that its work is done.
@@ -99,6 +112,8 @@ void Connection::close() {
     api().InstanceProcessEvents(api().instance);
   }
   api().InstanceProcessEvents(api().instance);
+  queue_.reset();
+  device_.reset();
 }
 
 Owned<WGPUBuffer> Connection::create_buffer(int64_t bytes, WGPUBufferUsage usage, bool mapped) {

@@ -27,8 +27,9 @@ class Connection {
   Connection(WGPUAdapter adapter, const WGPULimits* limits,
              std::span<const WGPUFeatureName> features);
 
-  WGPUDevice device() const { return device_.get(); }
-  WGPUQueue queue() const { return queue_.get(); }
+  /// These throw `DeviceError` once it is closed.
+  WGPUDevice device() const;
+  WGPUQueue queue() const;
 
   /// Throws `DeviceError` if an error was reported since the last check, or the device is lost.
   void check();

@@ -63,6 +63,7 @@ class NativePort final : public Port {
       throw DeviceError(
           "on Dawn, a kernel of your own needs bounds checks; set WGTENSOR_DAWN_KERNELS=1");
     }
+    connection_.check();
     const Owned<WGPUShaderModule> module = create_module(given.wgsl, given.is_trusted);
     const std::array groups{layout_for(given.outputs, given.inputs)};
     const WGPUPipelineLayoutDescriptor layout_descriptor{.bindGroupLayoutCount = groups.size(),
@@ -79,6 +80,7 @@ class NativePort final : public Port {
   }
 
   BindGroup* create_bind_group(std::span<const BufferRange> ranges) override {
+    connection_.check();
     std::vector<WGPUBindGroupEntry> entries{
         {.buffer = parameters_.get(), .size = parameter_window}};
     for (const BufferRange& range : ranges) {
@@ -105,8 +107,8 @@ class NativePort final : public Port {
 
   void submit(std::span<const Dispatch> dispatches, std::span<const std::byte> parameters,
               Buffer* times) override {
-    if (times != nullptr && !timestamps_) timestamps_.emplace(connection_);
     connection_.check();
+    if (times != nullptr && !timestamps_) timestamps_.emplace(connection_);
     api().QueueWriteBuffer(connection_.queue(), parameters_.get(), 0, parameters.data(),
                            parameters.size());
     connection_.submit([&](WGPUCommandEncoder encoder) {
@@ -154,7 +156,15 @@ class NativePort final : public Port {
   }
 
   void release_caches() override { transfers_.release_caches(); }
-  void close() override { connection_.close(); }
+  void close() override {
+    // Any of these would keep the device, and the blocks of its allocator.
+    transfers_.release_caches();
+    parameters_.reset();
+    timestamps_.reset();
+    layouts_.clear();
+    connection_.close();
+  }
+
   bool is_lost() override { return connection_.is_lost(); }
 
  private:

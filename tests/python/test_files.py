@@ -1,4 +1,6 @@
 import json
+import os
+import resource
 import struct
 import zipfile
 from unittest import mock
@@ -32,7 +34,7 @@ def test_archives_round_trip_and_open_in_their_own_libraries(tmp_path, suffix):
 
 
 def test_names_that_look_like_files_stay_apart(tmp_path):
-    arrays = {"a": [1], "a.npy": [2], "b/": [3]}
+    arrays = {"a": [1], "a.npy": [2], "b/": [3], "__MACOSX/c": [4]}
     xp.save(tmp_path / "x.npz", arrays)
     assert {name: x.tolist() for name, x in xp.load(tmp_path / "x.npz").items()} == arrays
 
@@ -45,6 +47,7 @@ def test_files_load_by_their_content(tmp_path):
     np.savez_compressed(tmp_path / "many.npz", x=x)
     with zipfile.ZipFile(tmp_path / "many.npz", "a") as archive:
         archive.writestr("__MACOSX/._x.npy", "resource fork")
+        archive.writestr("folder/.DS_Store", "icons")
     assert list(xp.load((tmp_path / "many.npz").rename(tmp_path / "many.ZIP"))) == ["x"]
 
 
@@ -85,21 +88,29 @@ def test_a_dtype_that_the_library_lacks_is_named(tmp_path):
         xp.load(tmp_path / "x")
 
 
-def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
-    path = tmp_path / "x.npz"
-    xp.save(path, {"old": xp.ones(1)})
-
-    def run_out_of_space(member, data):
-        member.write(b"half")
-        raise OSError("no space left")
-
-    monkeypatch.setattr(np, "save", run_out_of_space)
-    with pytest.raises(OSError, match="no space"):
-        xp.save(path, {"new": xp.ones(1)})
+@pytest.mark.parametrize("name", ["x.npy", "x.npz", "x.safetensors"])
+def test_a_failed_save_leaves_the_old_file(tmp_path, name):
+    path = tmp_path / name
+    path.write_text("old")
+    x = xp.ones(1 << 20, device="host")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, limits[1]))
+    try:
+        with pytest.raises(xp.FileError, match=f"{name}.*too large"):
+            xp.save(path, x if name == "x.npy" else {"x": x})
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     with pytest.raises(ValueError, match="mapping"):
-        xp.save(path, xp.ones(1))
-    assert list(xp.load(path)) == ["old"]
+        xp.save(path, {"x": x} if name == "x.npy" else x)
+    assert path.read_text() == "old"
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_path_need_not_be_utf_8(tmp_path):
+    stem = os.fsdecode(b"caf\xe9")
+    xp.save(tmp_path / f"{stem}.npy", xp.arange(2))
+    xp.save(tmp_path / f"{stem}.npz", {"x": xp.load(tmp_path / f"{stem}.npy")})
+    assert xp.load(tmp_path / f"{stem}.npz")["x"].tolist() == [0, 1]
 
 
 DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64"
@@ -139,7 +150,7 @@ def test_byte_order_and_axis_order_hold_across_pieces(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["x.npy", "x.npz", "x.safetensors"])
-def test_loading_streams(tmp_path, name):
+def test_loading_and_saving_stream(tmp_path, name):
     """A software adapter's memory is the host's too, so the array itself may count."""
     size = 512 << 20
     x = np.zeros(size, np.uint8)
@@ -156,6 +167,7 @@ def test_loading_streams(tmp_path, name):
         before = peak()
         x = xp.load({str(tmp_path / name)!r})
         own = {size} if xp.default_device().info.type == "software" else 0
+        xp.save({str(tmp_path / name)!r}, x)
         print((x["x"] if isinstance(x, dict) else x)[-1].item(), peak() - before - own)
     """
     last, growth = map(int, run_script(script, tmp_path).split())
@@ -193,6 +205,29 @@ def test_a_member_that_is_longer_than_its_array_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "x.npz", "w") as archive:
         archive.writestr("x.npy", (tmp_path / "x.npy").read_bytes().replace(b"(4,)", b"(3,)"))
     refused(tmp_path / "x.npz", "8 bytes follow")
+
+
+def test_a_file_that_is_longer_than_its_arrays_is_refused(tmp_path):
+    path = tmp_path / "x.npy"
+    with path.open("wb") as file:
+        np.save(file, np.ones(4))
+        np.save(file, np.zeros(2))
+    assert xp.load(path).tolist() == [1] * 4
+    path.write_bytes(path.read_bytes().replace(b"<f8", b"<f4"))
+    refused(path, "bytes follow")
+
+
+@pytest.mark.parametrize("name", ["x.npy", "x.npz", "x.safetensors"])
+def test_a_file_of_another_kind_is_quoted(tmp_path, name):
+    (tmp_path / name).write_text("version https://git-lfs.github.com/spec/v1\nsize 12345\n")
+    refused(tmp_path / name, "version https://git-lfs")
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_compression_without_a_bound_is_refused(tmp_path, method):
+    with zipfile.ZipFile(tmp_path / "x.npz", "w", method) as archive:
+        archive.writestr("x.npy", bytes(100))
+    refused(tmp_path / "x.npz", f"method {method}", "unzip it")
 
 
 def entry(shape, start, end):

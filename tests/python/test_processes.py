@@ -3,6 +3,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from support import run_script
 
 import wgtensor as xp
@@ -122,3 +123,70 @@ except xp.DeviceError as error:
     print("closed" in str(error), x.device.is_lost, xp.ones(2).sum().item())
 """
     assert run_script(BUSY + script, tmp_path) == "True True 2.0\n"
+
+
+def test_threads_can_reopen_a_closed_device_together(tmp_path):
+    script = """
+from concurrent.futures import ThreadPoolExecutor
+with ThreadPoolExecutor(4) as pool:
+    for _ in range(10):
+        xp.default_device().close()
+        print(sum(pool.map(lambda _: xp.ones(3).sum().item(), range(4))))
+"""
+    assert run_script(BUSY + script, tmp_path) == "12.0\n" * 10
+
+
+def test_closing_frees_all_that_a_device_held(tmp_path):
+    script = """
+import numpy as np, resource
+def resident():
+    return int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize()
+data = np.ones(8 << 20, np.float32)
+sizes = []
+for _ in range(8):
+    np.asarray(xp.asarray(data))
+    xp.default_device().close()
+    sizes.append(resident())
+print((sizes[-1] - sizes[3]) // 4 >> 20)
+"""
+    assert int(run_script(BUSY + script, tmp_path)) < 16
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "work()",
+        "xp.save('x.npz', {'x': x}), xp.load('x.npz')",
+        "xp.grad(lambda y: time.sleep(0.01) or y.sum())(x)",
+    ],
+)
+def test_a_process_can_exit_while_daemon_threads_work(tmp_path, task):
+    script = f"""
+import threading, time
+busy = threading.Event()
+def repeat():
+    while True:
+        {task}
+        busy.set()
+for _ in range(2):
+    threading.Thread(target=repeat, daemon=True).start()
+print(busy.wait())
+"""
+    assert run_script(BUSY + script, tmp_path) == "True\n"
+
+
+def test_a_forked_child_can_use_the_host_that_another_thread_was_using(tmp_path):
+    script = """
+import os, signal, threading, wgtensor as xp
+x = xp.random.Generator(0, device="host").uniform((200, 200))
+def repeat():
+    while True:
+        (x @ x).sum().item()
+threading.Thread(target=repeat, daemon=True).start()
+for _ in range(5):
+    if os.fork() == 0:
+        signal.alarm(60)
+        os._exit(xp.ones(2, xp.int32, device="host").sum().item())
+    print(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    assert run_script(script, tmp_path) == "2\n" * 5

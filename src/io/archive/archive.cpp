@@ -8,11 +8,12 @@ namespace wgt {
 NamedArrays load_archive(const std::string& path, Device device) {
   NamedArrays arrays;
   io::explain_read("load_archive", path, [&] {
-    const std::string start = io::FileSource(path).read(9, "the signature");
+    io::FileSource file(path);
+    const std::string start = file.read(9, "the signature");
     if (start.starts_with("\x93NUMPY")) throw FileError("it is a .npy file; use load");
     // Any other file must be safetensors, which has no signature but a length and then JSON.
     const bool is_zip = start.starts_with("PK\x03\x04") || start.starts_with("PK\x05\x06");
-    if (!is_zip && start[8] != '{') throw FileError("it is neither .npz nor .safetensors");
+    if (!is_zip && start[8] != '{') io::refuse_format(".npz or .safetensors", start, file);
     arrays = is_zip ? io::read_npz(path, device) : io::read_safetensors(path, device);
   });
   return arrays;

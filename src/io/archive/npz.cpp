@@ -55,14 +55,14 @@ NamedArrays read_npz(const std::string& path, Device device) {
     if (zip_stat_index(zip.get(), sizes.size(), 0, &member) != 0) {
       throw FileError(zip_strerror(zip.get()));
     }
-    sizes.push_back({member.comp_size, member.size, member.comp_method != ZIP_CM_STORE});
+    sizes.push_back({member.comp_size, member.size, member.comp_method});
   }
   check_members(sizes, FileSource(path).left());
 
   NamedArrays arrays;
   for (const zip_stat_t& member : members) {
     std::string name = member.name;
-    if (name.ends_with('/') || name.starts_with("__MACOSX/")) continue;  // Added by archivers
+    if (is_added_by_archiver(name)) continue;
     MemberSource source(zip.get(), member);
     if (name.ends_with(".npy")) name.resize(name.size() - 4);
     arrays.insert_or_assign(name, read_member(source, member.name, device));
@@ -73,7 +73,7 @@ NamedArrays read_npz(const std::string& path, Device device) {
 void write_npz(const std::string& path, const NamedArrays& arrays) {
   // libzip writes no archive without members.
   if (arrays.empty()) {
-    write_pieces(path, {"PK\x05\x06", std::string(18, '\0')});
+    write_file(path, [](const ByteSink& sink) { sink("PK\x05\x06" + std::string(18, '\0')); });
     return;
   }
   replace_file(path, [&](const std::string& draft) {
@@ -86,7 +86,8 @@ void write_npz(const std::string& path, const NamedArrays& arrays) {
       if (name.find('\0') != std::string::npos) {
         throw ValueError("save: a name in .npz cannot hold a zero byte");
       }
-      const std::string& content = contents.emplace_back(join(npy_pieces(x), ""));
+      std::string& content = contents.emplace_back();
+      write_npy(x, [&](std::string_view bytes) { content += bytes; });
       zip_source_t* source = zip_source_buffer(zip.get(), content.data(), content.size(), 0);
       const int64_t index =
           zip_file_add(zip.get(), (name + ".npy").c_str(), source, ZIP_FL_ENC_UTF_8);

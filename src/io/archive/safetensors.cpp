@@ -52,19 +52,22 @@ NamedArrays read_safetensors(const std::string& path, Device device) {
 }
 
 void write_safetensors(const std::string& path, const NamedArrays& arrays) {
-  std::vector<std::string> pieces(1);
+  const std::vector<TensorRecord> records = safetensors_records(arrays);
   Json header = Json::object();
-  for (const auto& [name, dtype, shape, offsets] : safetensors_records(arrays)) {
+  for (const auto& [name, dtype, shape, offsets] : records) {
     header[name] = {
         {"dtype", dtype}, {"shape", list_of(shape)}, {"data_offsets", list_of(offsets)}};
-    pieces.push_back(bytes_of(arrays.at(name)));
   }
+  std::string json;
   try {
-    pieces[0] = safetensors_preamble(header.dump());
+    json = header.dump();
   } catch (const Json::exception&) {
     throw ValueError("save: the names in .safetensors must be UTF-8");
   }
-  write_pieces(path, pieces);
+  write_file(path, [&](const ByteSink& sink) {
+    sink(safetensors_preamble(json));
+    for (const TensorRecord& record : records) write_elements(arrays.at(record.name), sink);
+  });
 }
 
 }  // namespace wgt::io
