@@ -1,5 +1,7 @@
 #include "port.hpp"
 
+#include <algorithm>
+
 #include "wgtensor/error.hpp"
 
 using wgt::webgpu::BindGroup;
@@ -38,7 +40,7 @@ WGT_EXPORT("finishRead") void finish_read(Port::Completion* done, bool succeeded
 namespace wgt {
 namespace {
 
-static_assert(sizeof(Dispatch) == 6 * sizeof(uint32_t), "the executor reads six words");
+static_assert(sizeof(Dispatch) == 6 * sizeof(uint32_t), "dispatches.ts reads six words");
 
 struct Adapter {
   std::vector<DeviceInfo> list;
@@ -83,7 +85,9 @@ class WebPort final : public Port {
     web_submit(dispatches.data(), dispatches.size(), parameters.data(), parameters.size(), times);
   }
 
-  double tick_seconds() const override { return info().features.empty() ? 0 : 1e-9; }
+  double tick_seconds() const override {
+    return std::ranges::count(info().features, "timestamp-query") > 0 ? 1e-9 : 0;
+  }
 
   void write(Buffer* buffer, int64_t offset, std::span<const std::byte> bytes) override {
     web_write(buffer, static_cast<double>(offset), bytes.data(), bytes.size());

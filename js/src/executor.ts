@@ -1,4 +1,5 @@
 import { Allocations } from "./allocations.js";
+import type { Dispatch } from "./dispatches.js";
 import { failure } from "./errors.js";
 import { Usage } from "./flags.js";
 import { Layouts, Pipeline } from "./pipelines.js";
@@ -9,7 +10,6 @@ import { Timestamps } from "./timestamps.js";
 // As in src/webgpu/port.hpp.
 const parameterWindow = 8 << 10;
 const parameterCapacity = 256 << 10;
-const dispatchWords = 6;
 
 /** Past this much data held behind a compile, the compile is no longer waited for. */
 const maxHeldBytes = 256 << 20;
@@ -115,31 +115,25 @@ export class Executor {
     this.timeline.add({ run: () => this.bindGroups.delete(id) });
   }
 
-  /**
-   * Each dispatch is a pipeline, a bind group, the offset of its parameters, a grid, and whether it
-   * is the first to write its output. Unless `times` is 0, that buffer gets two timestamps for each.
-   */
-  submit(words: Uint32Array, parameters: Uint8Array, times: number): void {
-    const dispatches: Uint32Array[] = [];
-    for (let at = 0; at < words.length; at += dispatchWords)
-      dispatches.push(words.subarray(at, at + dispatchWords));
+  /** Unless `times` is 0, that buffer gets two timestamps for each dispatch. */
+  submit(dispatches: Dispatch[], parameters: Uint8Array, times: number): void {
     let hasRetried = false;
     const blocker = (): Promise<unknown> | undefined => {
       if (this.heldBytes > maxHeldBytes) return undefined;
       if (this.allocations.hasSpoilt && !hasRetried) {
-        for (const one of dispatches) if (one[5]) this.allocations.retry(this.buffersOf(one)[0]);
+        for (const one of dispatches)
+          if (one.renewsOutput) this.allocations.retry(this.buffersOf(one)[0]);
       }
       hasRetried = true;
-      const compiling = dispatches.find((one) => !find(this.pipelines, one[0]).compiled);
-      return this.allocations.doubt ?? (compiling && find(this.pipelines, compiling[0]).ready);
+      const compiling = dispatches.find((one) => !find(this.pipelines, one.pipeline).compiled);
+      return (
+        this.allocations.doubt ?? (compiling && find(this.pipelines, compiling.pipeline).ready)
+      );
     };
     const uses = (): number[] => [times, ...dispatches.flatMap((one) => this.buffersOf(one))];
     this.runWith(parameters, { blocker, uses }, (bytes) => {
-      const admitted = this.allocations.hasSpoilt
-        ? dispatches.filter((one) => this.allocations.admits(this.buffersOf(one), one[5] !== 0))
-        : dispatches;
       this.device.queue.writeBuffer(this.parameters, 0, bytes);
-      this.device.queue.submit([this.encode(admitted, times)]);
+      this.device.queue.submit([this.encode(dispatches, times)]);
     });
   }
 
@@ -222,8 +216,8 @@ export class Executor {
     this.timestamps?.destroy();
   }
 
-  private buffersOf(dispatch: Uint32Array): number[] {
-    return [...find(this.bindGroups, dispatch[1]).ranges].filter((_, at) => at % 3 === 0);
+  private buffersOf(dispatch: Dispatch): number[] {
+    return [...find(this.bindGroups, dispatch.bindGroup).ranges].filter((_, at) => at % 3 === 0);
   }
 
   /** `source` may change once this returns, so a command that has to wait gets a copy. */
@@ -262,7 +256,7 @@ export class Executor {
     });
   }
 
-  private encode(dispatches: Uint32Array[], times: number): GPUCommandBuffer {
+  private encode(dispatches: Dispatch[], times: number): GPUCommandBuffer {
     const encoder = this.device.createCommandEncoder();
     if (times === 0) {
       this.encodePass(encoder.beginComputePass(), dispatches);
@@ -277,13 +271,19 @@ export class Executor {
     return encoder.finish();
   }
 
-  private encodePass(pass: GPUComputePassEncoder, dispatches: Uint32Array[]): void {
+  private encodePass(pass: GPUComputePassEncoder, dispatches: Dispatch[]): void {
     let pipeline = 0;
     for (const one of dispatches) {
-      if (one[0] !== pipeline) pass.setPipeline(find(this.pipelines, (pipeline = one[0])).now());
-      const group = find(this.bindGroups, one[1]);
-      pass.setBindGroup(0, (group.made ??= this.bind(group.ranges)), one, 2, 1);
-      pass.dispatchWorkgroups(one[3], one[4]);
+      if (
+        this.allocations.hasSpoilt &&
+        !this.allocations.admits(this.buffersOf(one), one.renewsOutput)
+      )
+        continue;
+      if (one.pipeline !== pipeline)
+        pass.setPipeline(find(this.pipelines, (pipeline = one.pipeline)).now());
+      const group = find(this.bindGroups, one.bindGroup);
+      pass.setBindGroup(0, (group.made ??= this.bind(group.ranges)), [one.parameterOffset]);
+      pass.dispatchWorkgroups(one.width, one.height);
     }
     pass.end();
   }

@@ -1,4 +1,5 @@
 import type { Core } from "./core.js";
+import { readDispatches } from "./dispatches.js";
 import type { Executor } from "./executor.js";
 
 const decoder = new TextDecoder();
@@ -19,7 +20,7 @@ function portImports(core: Core, executor: Executor): WebAssembly.ModuleImports 
     },
     submit(dispatches: number, count: number, parameters: number, bytes: number, times: number) {
       executor.submit(
-        new Uint32Array(memory(), dispatches, 6 * count).slice(),
+        readDispatches(memory(), dispatches, count),
         core.bytesAt(parameters, bytes),
         times,
       );

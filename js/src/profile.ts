@@ -1,5 +1,5 @@
 import { synchronize } from "./device.js";
-import { call } from "./runtime.js";
+import { call, currentCore } from "./runtime.js";
 
 /** One launch of a kernel, by the GPU's own clock. */
 export interface KernelTime {
@@ -28,12 +28,13 @@ type Row = [string, string, number[], number, number, number];
 
 /** Times each kernel that the GPU runs until `run` settles. Work that is only recorded does not run. */
 export async function profile(run: () => unknown): Promise<Profile> {
+  const core = currentCore();
   call("begin_profile");
   try {
     await run();
     await synchronize();
   } catch (error) {
-    call("finish_profile");
+    if (!core.isClosed) call("finish_profile");
     throw error;
   }
   const [table, chromeTrace, ...rows] = call("finish_profile") as [string, string, ...Row[]];

@@ -53,17 +53,19 @@ async function compile(url: URL | string): Promise<WebAssembly.Module> {
   }
 }
 
-/** In Node, a device's own description of its adapter lacks the matrices. */
-const adapterInfos = new WeakMap<GPUDevice, GPUAdapterInfo>();
-
-function onGpu(gpuDevice: GPUDevice, info = gpuDevice.adapterInfo): Runtime {
-  adapterInfos.set(gpuDevice, info);
-  return { device: "gpu", gpuDevice, adapter: describeAdapter(info, gpuDevice) };
+interface Choice {
+  runtime: Runtime;
+  /** In Node, a device's own description of its adapter lacks the matrices. */
+  info?: GPUAdapterInfo;
 }
 
-async function chooseDevice({ device, powerPreference, kernels }: InitOptions): Promise<Runtime> {
+function onGpu(gpuDevice: GPUDevice, info = gpuDevice.adapterInfo): Choice {
+  return { runtime: { device: "gpu", gpuDevice, adapter: describeAdapter(info, gpuDevice) }, info };
+}
+
+async function chooseDevice({ device, powerPreference, kernels }: InitOptions): Promise<Choice> {
   if (typeof device === "object") return onGpu(device);
-  if (device === "host") return { device };
+  if (device === "host") return { runtime: { device } };
   if (device !== undefined && (device as string) !== "gpu") {
     throw failure(
       "ValueError",
@@ -84,7 +86,7 @@ async function chooseDevice({ device, powerPreference, kernels }: InitOptions): 
   }
   if (device === "gpu") throw failure("DeviceError", `init: ${found.message}`);
   console.warn(`wgtensor: ${found.message}; running on the host, which is slow`);
-  return { device: "host", fallback: found };
+  return { runtime: { device: "host", fallback: found } };
 }
 
 /** Returns the default memory budget. */
@@ -92,6 +94,7 @@ async function openGpu(
   core: Core,
   device: GPUDevice,
   { name, limits }: AdapterInfo,
+  info = device.adapterInfo,
 ): Promise<number> {
   const threads = Math.min(
     limits.maxComputeInvocationsPerWorkgroup,
@@ -113,11 +116,7 @@ async function openGpu(
       limits.maxComputeWorkgroupsPerDimension,
     ],
     device.features.has("timestamp-query"),
-    await matrixShapes(
-      device,
-      adapterInfos.get(device) ?? device.adapterInfo,
-      core.call("matrix_probe", []) as string,
-    ),
+    await matrixShapes(device, info, core.call("matrix_probe", []) as string),
   ]);
   return Math.min(2 * limits.maxBufferSize, maxDefaultBudget);
 }
@@ -136,7 +135,7 @@ function moduleUrl({ models, kernels }: InitOptions): URL {
 }
 
 async function open(options: InitOptions): Promise<Session> {
-  const [module, runtime] = await Promise.all([
+  const [module, { runtime, info }] = await Promise.all([
     compile(options.wasmUrl ?? moduleUrl(options)),
     chooseDevice(options),
   ]);
@@ -155,7 +154,7 @@ async function open(options: InitOptions): Promise<Session> {
       core.call("open_host", [runtime.fallback?.message ?? "init chose the host"]);
     const budget =
       runtime.device === "gpu"
-        ? await openGpu(core, runtime.gpuDevice, runtime.adapter)
+        ? await openGpu(core, runtime.gpuDevice, runtime.adapter, info)
         : maxDefaultBudget;
     core.call("set_memory_budget", [options.memoryBudget ?? budget]);
   } catch (error) {

@@ -183,7 +183,7 @@ describe("faults", () => {
       return (await pop()) ?? error ?? null;
     };
     device.createBuffer = (descriptor) => {
-      if (!(descriptor.usage & usage.storage)) return create(descriptor);
+      if (!(descriptor.usage & (usage.storage | usage.mapRead))) return create(descriptor);
       if (held + descriptor.size > most) {
         scopes.findLast(({ filter }) => filter === "out-of-memory").error = new Error("no room");
         push("validation");
@@ -224,6 +224,26 @@ describe("faults", () => {
     wgt.evaluate(tripled);
     await holds(tripled.max(), 3);
     await wgt.synchronize();
+  });
+
+  test("a read with little room goes in small parts", async () => {
+    limitMemory(await shareDevice(), 9 << 20);
+    const numbers = Int32Array.from({ length: 2 << 20 }, (_, i) => i);
+    const read = await wgt.asarray(numbers).data();
+    expect(read.every((number, i) => number === i) && read.length).toBe(numbers.length);
+  });
+
+  test("a tensor that exhaustion spoilt can be filled anew", async () => {
+    limitMemory(await shareDevice(), 6 << 20);
+    const x = wgt.asarray(new Float32Array(1 << 20));
+    const homeless = x.add(1);
+    wgt.evaluate(homeless);
+    const victim = wgt.asarray([1, 2, 3]);
+    victim.assign(homeless.at(":3"));
+    victim.at(":2").assign(5);
+    await fails(() => victim.data(), "MemoryError");
+    victim.assign(7);
+    await holds(victim, [7, 7, 7]);
   });
 
   test("a lost device fails pending and later reads, and another can be opened", async () => {

@@ -107,7 +107,7 @@ int64_t matmul_span(const Step& step) {
 
 Launch launch_matmul(const Step& step, const Geometry& geometry) {
   if (step.is_small_product) return launch_small(step, geometry);
-  if (step.has_half_factors && geometry.matrix.rows > 0) return launch_in_matrices(step, geometry);
+  if (suits_matrices(step, geometry)) return launch_in_matrices(step, geometry);
   const int64_t room = geometry.shared_bytes / std::max(itemsize(product_of(step).dtype), 4);
   const MatmulTile tile = choose_tile(step, room);
   const int64_t padding = tile.panel_numbers(2) <= room ? 2 : 0;

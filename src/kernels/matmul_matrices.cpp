@@ -6,6 +6,7 @@ namespace wgt::kernels {
 namespace {
 
 constexpr int64_t depth = 32;
+constexpr std::array<int64_t, 2> most_teams{2, 2};
 
 /// The constants of matmul_matrices.wgsl. Each team has `matrices[0]` by `matrices[1]` of sums.
 struct MatrixTile {
@@ -49,11 +50,11 @@ MatrixTile fitted(MatrixTile tile, const Step& step, const MatrixShape& matrix) 
 /// and leave it idle at each barrier.
 MatrixTile choose_tile(const Step& step, const Geometry& geometry) {
   const MatrixShape& matrix = geometry.matrix;
-  const MatrixTile large = fitted({{2, 2}, {4, 4}}, step, matrix);
+  const MatrixTile large = fitted({most_teams, {4, 4}}, step, matrix);
   const int64_t bytes = std::max(large.panel_bytes(step, matrix), large.strip_bytes(matrix));
   return large.tiling(matrix).tiles(step) >= enough_tiles && bytes <= geometry.shared_bytes
              ? large
-             : fitted({{2, 2}, {2, 2}}, step, matrix);
+             : fitted({most_teams, {2, 2}}, step, matrix);
 }
 
 /// `fn half_N`, the bits of a factor. One that is only loaded is never unpacked.
@@ -67,6 +68,12 @@ std::string half_function(const Step& step, int side) {
 }
 
 }  // namespace
+
+bool suits_matrices(const Step& step, const Geometry& geometry) {
+  const MatrixShape& matrix = geometry.matrix;
+  return step.has_half_factors && matrix.rows > 0 &&
+         most_teams[0] * most_teams[1] * matrix.subgroup_size <= geometry.threads;
+}
 
 Launch launch_in_matrices(const Step& step, const Geometry& geometry) {
   const MatrixShape& matrix = geometry.matrix;

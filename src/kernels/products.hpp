@@ -36,7 +36,8 @@ KernelWriter start_product(const Step& step, const Geometry& geometry, int width
 /// Starts one with those and all that matmul_tiling.wgsl needs.
 KernelWriter start_tiled_product(const Step& step, const Geometry& geometry, const Tiling& tiling);
 
-/// For a product of float16 on an adapter with subgroup matrices.
+/// Whether it is a product of float16, on an adapter whose subgroup matrices the kernel can use.
+bool suits_matrices(const Step& step, const Geometry& geometry);
 Launch launch_in_matrices(const Step& step, const Geometry& geometry);
 
 }  // namespace wgt::kernels

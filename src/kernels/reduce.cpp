@@ -67,6 +67,12 @@ Launch launch_short_rows(Step step, const Geometry& geometry) {
   return std::move(writer).finish({"reduce_small"}, ceil_div(step.count(Role::batch), tile.rows()));
 }
 
+/// The runs of a row that each thread takes. Staged ones cost workgroup memory, so they are fewer.
+int64_t chunks_for(int64_t runs, bool is_staged) {
+  if (is_staged) return runs > 2 * usual_threads ? radix : std::min<int64_t>(runs, 2);
+  return runs >= radix * radix ? radix : std::clamp<int64_t>(runs / 4, 1, 4);
+}
+
 RowTile tile_along(const Step& step, int64_t length, const Geometry& geometry) {
   RowTile tile{.is_staged = needs_staging(step)};
   int64_t runs = power_of_two_for(ceil_div(length, tile.width), 1, INT32_MAX);
@@ -74,9 +80,7 @@ RowTile tile_along(const Step& step, int64_t length, const Geometry& geometry) {
   if (const int64_t most = usual_threads * radix; !step.is_resident() && runs > most) {
     runs = runs <= 4 * most && step.count(Role::batch) >= 4 ? most / 4 : most;
   }
-  tile.chunks =
-      runs >= 64 ? (tile.is_staged && runs <= 512 ? 2 : radix)
-                 : std::clamp<int64_t>(tile.is_staged ? runs : runs / 4, 1, tile.is_staged ? 2 : 4);
+  tile.chunks = chunks_for(runs, tile.is_staged);
   if (!step.is_resident() && is_costly(step)) tile.chunks = std::min<int64_t>(tile.chunks, 2);
   for (;; tile.chunks /= 2) {
     tile.threads = step.is_resident() ? std::max(runs / tile.chunks, usual_threads) : usual_threads;

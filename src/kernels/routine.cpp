@@ -22,7 +22,6 @@ std::vector<Launch> launch_routine(const Step& step, const Geometry& geometry) {
                            .generated = routine.source,
                            .outputs = static_cast<int>(step.places.size()),
                            .inputs = static_cast<int>(step.inputs.size())},
-
                 .work = describe(step, routine.family.empty() ? "user" : routine.family.back())};
   launch.parameters = {0, 0};
   launch.parameters.insert(launch.parameters.end(), routine.parameters.begin(),

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <vector>
 
 #include "webgpu/matrices.hpp"
 
@@ -33,10 +34,14 @@ bool checks_bounds() {
 }
 
 WGPUChainedStruct* toggles() {
-  static constexpr std::array enabled{"allow_unsafe_apis", "vulkan_enable_f16_on_nvidia",
-                                      "disable_workgroup_init", "disable_robustness"};
+  static const std::vector<const char*> enabled = [] {
+    std::vector names{"allow_unsafe_apis", "vulkan_enable_f16_on_nvidia"};
+    if (!checks_bounds())
+      names.insert(names.end(), {"disable_workgroup_init", "disable_robustness"});
+    return names;
+  }();
   static constexpr std::array disabled{"timestamp_quantization"};
-  static Toggles chain{.enabled_count = enabled.size() - (checks_bounds() ? 2 : 0),
+  static Toggles chain{.enabled_count = enabled.size(),
                        .enabled = enabled.data(),
                        .disabled_count = disabled.size(),
                        .disabled = disabled.data()};
