@@ -36,8 +36,9 @@ else()
   find_package(Threads REQUIRED)
   target_link_libraries(wgtensor PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   target_include_directories(wgtensor SYSTEM PRIVATE "${WGPU_INCLUDE_DIR}")
-  # Nothing replaces the library's functions, so they may be inlined.
+  # Nothing replaces the library's functions, so they may be inlined, or called directly.
   target_compile_options(wgtensor PRIVATE $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
+  target_link_options(wgtensor PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic-functions>)
 
   # The library loads this at run time, from its own folder.
   set(bundled "wgtensor/libwgpu_native${CMAKE_SHARED_LIBRARY_SUFFIX}")

@@ -124,10 +124,15 @@ def from_dlpack(x: Any, /, *, device: Place = None, copy: bool | None = None) ->
     return _core.upload(x, None, device)
 
 
-def download(x: Array) -> NDArray[Any]:
-    data = np.empty(x.shape, x.dtype)
-    _core.download(x, data.reshape(-1).view(np.uint8))
-    return data
+def download(x: Array, out: NDArray[Any] | None = None) -> NDArray[Any]:
+    if out is None:
+        out = np.empty(x.shape, x.dtype)
+    elif (out.shape, out.dtype) != (x.shape, x.dtype) or not out.flags.carray:
+        raise ValueError(
+            f"download: out must be a writable, row-major {x.dtype} array of shape {x.shape}"
+        )
+    _core.download(x, np.asarray(out).reshape(-1).view(np.uint8))
+    return out
 
 
 def as_index(given: Any, device: Device) -> Array | int:

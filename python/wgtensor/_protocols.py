@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
-from ._conversion import DLPACK_CPU, asarray, download
+from . import _conversion, _core
+from ._conversion import DLPACK_CPU, asarray
 from ._core import Array, Device
 from ._inspection import API_VERSIONS
 from ._numpy_dispatch import call_function, call_ufunc
@@ -52,13 +52,19 @@ def __iter__(self: Array) -> collections.abc.Iterator[Array]:
 @_method
 def __reduce__(self: Array) -> tuple[Any, ...]:
     """Another process has other devices, so the array comes back on its default one."""
-    return restore, (download(self), self.device.info.type == "host")
+    return restore, (_conversion.download(self), self.device.info.type == "host")
 
 
 @_method
 def tolist(self: Array) -> Any:
     """The elements as nested lists of Python numbers."""
-    return download(self).tolist()
+    return _conversion.download(self).tolist()
+
+
+@_method
+def download(self: Array, /, out: Any = None) -> Any:
+    """A NumPy array of the elements. Reusing one as `out` saves the time to map new memory."""
+    return _conversion.download(self, out)
 
 
 @_method
@@ -73,7 +79,7 @@ def to_device(self: Array, device: Device | str, /, *, stream: None = None) -> A
 def __array__(self: Array, dtype: Any = None, copy: bool | None = None) -> Any:
     if copy is False:
         raise ValueError("an array must be copied to leave its device")
-    return np.asarray(download(self), dtype)
+    return np.asarray(_conversion.download(self), dtype)
 
 
 @_method
@@ -106,7 +112,9 @@ def __dlpack__(
     """A DLPack capsule of a copy in host memory."""
     if copy is False:
         raise BufferError("an array must be copied to leave its device")
-    return download(self).__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device)
+    return _conversion.download(self).__dlpack__(
+        stream=stream, max_version=max_version, dl_device=dl_device
+    )
 
 
 @_method

@@ -76,6 +76,17 @@ def test_copies_are_made_only_as_asked():
         np.asarray(x, copy=False)
 
 
+def test_a_download_can_fill_a_kept_array():
+    x = xp.asarray(numbers((3, 2))).T
+    out = np.zeros((2, 3), np.float32)
+    assert x.download(out) is out
+    same(x, out)
+    frozen = np.frombuffer(bytes(24), np.float32).reshape(2, 3)
+    for unfit in (out.T, out.astype(">f4"), np.asfortranarray(out), out.astype(np.int32), frozen):
+        with pytest.raises(ValueError, match="row-major float32 array of shape"):
+            x.download(unfit)
+
+
 def test_dlpack_goes_both_ways():
     class Producer:
         def __init__(self, data):
