@@ -26,8 +26,7 @@ constexpr Rule zero = nullptr;
 
 /// Equals share the gradient. A plain number takes it all, so that relu has none at 0.
 Array share(const Terms& t, const Array& wins, const Array& other) {
-  const graph::NodePtr rival = other.cell()->node();
-  if (rival->kind == graph::NodeKind::constant && rival->shape.empty()) return where(wins, t.g, 0);
+  if (other.cell()->node()->is_plain_number) return where(wins, t.g, 0);
   return where(wins, t.g, where(t.a == t.b, t.g * 0.5, 0));
 }
 

@@ -116,9 +116,8 @@ std::vector<int64_t> recipe_of(const Node& node) {
   append_bytes(words, node.constant);
   for (const Edge& edge : node.inputs) {
     // Each use of a plain number has a node of its own.
-    const bool is_constant = edge.node->kind == NodeKind::constant;
-    words.push_back(is_constant ? static_cast<int64_t>(edge.node->dtype)
-                                : reinterpret_cast<intptr_t>(edge.node.get()));
+    words.push_back(edge.node->is_plain_number ? static_cast<int64_t>(edge.node->dtype)
+                                               : reinterpret_cast<intptr_t>(edge.node.get()));
     append_bytes(words, edge.node->constant);
   }
   return words;

@@ -108,6 +108,7 @@ struct Node {
   Op op = Op::cast;
   Dtype dtype;
   bool exact = false;
+  bool is_plain_number = false;  ///< A constant that was never an array
   Shape shape;
   int64_t size;
   std::vector<Edge> inputs;

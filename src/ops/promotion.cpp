@@ -110,7 +110,9 @@ graph::Edge input_edge(std::string_view operation, const Operand& operand, Dtype
   const Array* array = operand.array();
   if (array == nullptr) {
     check_fits(operation, operand.scalar(), dtype);
-    return {graph::constant_node({}, operand.scalar(), dtype), stretch({}, shape)};
+    graph::NodePtr number = graph::constant_node({}, operand.scalar(), dtype);
+    number->is_plain_number = true;
+    return {std::move(number), stretch({}, shape)};
   }
   if (array->dtype() == dtype) return {array->cell()->node(), stretch(array->layout(), shape)};
   const Array converted = as(*array, dtype);
