@@ -118,6 +118,23 @@ describe.each(["gpu", "host"])("on the %s", (device) => {
 describe("on a GPU", () => {
   runOn("gpu", { kernels: true });
 
+  test("a bad index behind a step's input skips the step, and loses nothing", async () => {
+    const weight = wgt.asarray([1, 2]);
+    const optimizer = new nn.SGD([weight], { lr: 1, momentum: 0.5 });
+    const subtract = wgt.compile((target, x) => void target.subtractAssign(x));
+    const found = (index) => wgt.asarray([1, 1]).take(wgt.asarray([0, index], { dtype: "int32" }));
+    const steps = [(x) => optimizer.step([x]), (x) => subtract(weight, x)];
+    for (const [done, step] of steps.entries()) {
+      step(found(7));
+      step(found(1));
+      await fails(() => weight.data(), "IndexError", "index 7");
+      await holds(weight, [0 - done, 1 - done]);
+    }
+    const spoilt = found(7);
+    subtract(spoilt, weight);
+    for (let read = 0; read < 2; read++) await fails(() => spoilt.data(), "IndexError", "index 7");
+  });
+
   test.each([
     ["in rows", [2, 4, 3, 8], 300],
     ["in tiles", [64, 4, 70, 4], 21],

@@ -28,16 +28,6 @@ Edge apply(Op op, Dtype dtype, std::vector<Edge> arguments) {
   return {std::move(node), dense_layout(shape)};
 }
 
-/// An offender of any check that is not yet known.
-NodePtr any_offender(const Conditions& conditions) {
-  NodePtr found;
-  for (const Condition& condition : conditions) {
-    const NodePtr& offender = condition.check->offender;
-    if (offender) found = found ? apply(Op::maximum, int64, {{found}, {offender}}).node : offender;
-  }
-  return found;
-}
-
 void store_offenders(const Conditions& conditions, graph::Backend& backend) {
   for (const Condition& condition : conditions) {
     const NodePtr& offender = condition.check->offender;
@@ -132,6 +122,15 @@ std::exception_ptr report_failure(const Conditions& conditions) {
     condition.check->is_reported = true;
   }
   return first;
+}
+
+NodePtr any_offender(const Conditions& conditions) {
+  NodePtr found;
+  for (const Condition& condition : conditions) {
+    const NodePtr& offender = condition.check->offender;
+    if (offender) found = found ? apply(Op::maximum, int64, {{found}, {offender}}).node : offender;
+  }
+  return found;
 }
 
 Edge unless_failed(const Conditions& conditions, Edge value, Edge fallback) {

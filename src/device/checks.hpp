@@ -35,6 +35,9 @@ bool are_known(const Conditions& conditions);
 /// The error of the first condition that failed, or null. It then counts as reported.
 std::exception_ptr report_failure(const Conditions& conditions);
 
+/// An offender of any check that is not yet known. Null if all are.
+graph::NodePtr any_offender(const Conditions& conditions);
+
 /// `value`, or `fallback` if a check that is not yet known fails. There must be such a check.
 graph::Edge unless_failed(const Conditions& conditions, graph::Edge value, graph::Edge fallback);
 

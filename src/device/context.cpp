@@ -133,6 +133,7 @@ void Context::write(const Array& view, Edge value, std::optional<Edge> positions
   Cell& cell = *view.cell();
   const NodePtr update = write_node(view, std::move(value), std::move(positions));
   Tape::note(update, *this);
+  if (is_traced) append_conditions(conditions, Trace::current()->guard_for(cell));
   const bool is_partial = update->kind == NodeKind::scatter || view.size() < update->size;
   if (is_partial || !conditions.empty()) {
     append_conditions(update->conditions, update->inputs[0].node->conditions);

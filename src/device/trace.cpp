@@ -1,5 +1,6 @@
 #include "device/trace.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <utility>
 
@@ -43,6 +44,12 @@ NodePtr& Trace::capture(std::shared_ptr<Cell> cell) {
     known = &captures_.emplace_back(Capture{std::move(cell), stand_in, stand_in});
   }
   return known->latest;
+}
+
+Conditions Trace::guard_for(const Cell& cell) const {
+  if (!guard) return {};
+  const bool is_input = capture_of_.contains(&cell) || std::ranges::count(arguments, &cell) > 0;
+  return is_input ? Conditions{{guard}} : Conditions{};
 }
 
 NodePtr Trace::deduplicate(NodePtr node) {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "device/cell.hpp"
+#include "device/checks.hpp"
 
 namespace wgt::device {
 
@@ -40,12 +41,20 @@ class Trace {
 
   const std::deque<Capture>& captures() const { return captures_; }
 
+  /// What must hold for a write to this cell: `guard`, if the cell outlives the call.
+  Conditions guard_for(const Cell& cell) const;
+
   /// An earlier node with the same result, or else this one. Layers repeat their indices and their
   /// checks. Floats are left alone: whoever computes them twice may mean to save memory.
   graph::NodePtr deduplicate(graph::NodePtr node);
 
   /// The cells that were both made and written under it.
   std::vector<std::weak_ptr<Cell>> own_writes;
+
+  std::vector<const Cell*> arguments;
+
+  /// For a call that cannot wait for the checks behind its inputs: it stands for them all.
+  std::shared_ptr<graph::Check> guard;
 
  private:
   uint64_t id_;

@@ -43,6 +43,10 @@ void TracedFunction::trace(const Function& function, const Arrays& arguments) {
     context_ = context;
   };
   Trace trace;
+  if (Replay::current() != nullptr) {
+    trace.guard = guard_ = std::make_shared<graph::Check>(
+        graph::Check{std::make_shared<Node>(NodeKind::stored, int64, Shape{})});
+  }
   Arrays stand_ins;
   for (const Array& x : arguments) {
     meet(x.cell()->context);
@@ -50,6 +54,7 @@ void TracedFunction::trace(const Function& function, const Arrays& arguments) {
         x.size() > 0 ? NodeKind::stored : NodeKind::constant, x.dtype(), x.shape());
     stand_ins.push_back(array_of({node, dense_layout(x.shape())}, *context_));
     inputs_.push_back({nullptr, node, node});
+    trace.arguments.push_back(stand_ins.back().cell().get());
   }
   for (const Array& output : function(stand_ins)) {
     meet(output.cell()->context);
@@ -200,8 +205,14 @@ std::vector<NodePtr> TracedFunction::execute(const std::vector<Cell*>& cells,
     }
     node_for(inputs_[i].stand_in) = node;
   }
+  Node inherited(NodeKind::stored, bool_, {});
+  for (const NodePtr& input : inputs) append_conditions(inherited.conditions, input->conditions);
+  context_->open_checks().shorten(inherited);
+  if (guard_ && entry_of_.contains(guard_->offender.get())) {
+    node_for(guard_->offender) = offender_among(inherited.conditions, backend);
+  }
   executable_(nodes_);
-  pass_on_conditions(inputs);
+  pass_on_conditions(inherited.conditions, inputs);
 
   for (size_t i = 0; i < cells.size(); ++i) {
     if (writes(i)) cells[i]->replace(node_for(inputs_[i].latest));
@@ -213,17 +224,25 @@ std::vector<NodePtr> TracedFunction::execute(const std::vector<Cell*>& cells,
   return results;
 }
 
+/// The guard's offender in one run.
+NodePtr TracedFunction::offender_among(Conditions inherited, graph::Backend& backend) {
+  std::erase_if(inherited, std::mem_fn(&graph::Condition::only_skips));
+  NodePtr offender = any_offender(inherited);
+  if (!offender) offender = no_offender_;
+  if (!offender->is_stored()) backend.evaluate(graph::Graph({&offender, 1}));
+  return offender;
+}
+
 /// Each result depends on all that the inputs do, and on this run's own checks.
-void TracedFunction::pass_on_conditions(const std::vector<NodePtr>& inputs) {
-  Node inherited(NodeKind::stored, bool_, {});
-  for (const NodePtr& input : inputs) append_conditions(inherited.conditions, input->conditions);
-  context_->open_checks().shorten(inherited);
+void TracedFunction::pass_on_conditions(const Conditions& inherited,
+                                        const std::vector<NodePtr>& inputs) {
   std::map<const graph::Check*, std::shared_ptr<graph::Check>> checks;
   for (const NodePtr& traced : std::span(wanted_).first(result_count_)) {
     if (traced->is_stored()) continue;
     Conditions& conditions = nodes_[entry_of_.at(traced.get())]->conditions;
-    conditions = inherited.conditions;
+    conditions = inherited;
     for (const auto& [model, only_skips] : traced->conditions) {
+      if (model == guard_) continue;
       std::shared_ptr<graph::Check>& check = checks[model.get()];
       if (!check) {
         check = std::make_shared<graph::Check>(
@@ -231,6 +250,17 @@ void TracedFunction::pass_on_conditions(const std::vector<NodePtr>& inputs) {
       }
       conditions.push_back({check, only_skips});
     }
+  }
+  // A guarded write is skipped if an inherited check fails, so only the old values' own can spoil
+  // it.
+  for (size_t i = 0; guard_ && i < inputs.size(); ++i) {
+    if (!writes(i)) continue;
+    Conditions& conditions = nodes_[entry_of_.at(inputs_[i].latest.get())]->conditions;
+    for (graph::Condition& one : std::span(conditions).first(inherited.size()))
+      one.only_skips = true;
+    Conditions own = inputs[i]->conditions;
+    std::erase_if(own, std::mem_fn(&graph::Condition::only_skips));
+    append_conditions(conditions, own);
   }
 }
 

@@ -29,13 +29,16 @@ class TracedFunction {
   void refuse_own_state();
   void settle(const std::vector<Cell*>& cells);
   std::vector<graph::NodePtr> execute(const std::vector<Cell*>& cells, graph::Backend& backend);
-  void pass_on_conditions(const std::vector<graph::NodePtr>& inputs);
+  graph::NodePtr offender_among(Conditions inherited, graph::Backend& backend);
+  void pass_on_conditions(const Conditions& inherited, const std::vector<graph::NodePtr>& inputs);
 
   Context* context_ = nullptr;
   std::vector<Trace::Capture> inputs_;  ///< The arguments, which have no cell, then the captures
   std::vector<graph::Edge> outputs_;
   std::vector<std::weak_ptr<Cell>> own_writes_;
   std::atomic<bool> has_run_ = false;
+  std::shared_ptr<graph::Check> guard_;  ///< See `Trace`
+  graph::NodePtr no_offender_ = graph::constant_node({}, INT64_MIN, int64);
 
   /// The outputs, the latest nodes of what is written, and the offenders of their checks.
   std::vector<graph::NodePtr> wanted_;

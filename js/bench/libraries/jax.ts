@@ -51,7 +51,7 @@ export async function open(): Promise<Library<np.Array>> {
     }),
     layouts: { attention: Array<number[]>(4).fill([0, 2, 1, 3]) },
     upload(elements, shape, dtype = "float32") {
-      const known = [np.float32, np.float16, np.int32].find((one) => String(one) === dtype);
+      const known = [np.float32, np.float16, np.int32].find((one: string) => one === dtype);
       if (!known) throw new Error(`no ${dtype}`);
       const x = np.array(elements, { shape });
       return dtype === "float32" ? x : jit((given: np.Array) => given.astype(known))(x);
