@@ -256,8 +256,9 @@ void TracedFunction::pass_on_conditions(const Conditions& inherited,
   for (size_t i = 0; guard_ && i < inputs.size(); ++i) {
     if (!writes(i)) continue;
     Conditions& conditions = nodes_[entry_of_.at(inputs_[i].latest.get())]->conditions;
-    for (graph::Condition& one : std::span(conditions).first(inherited.size()))
+    for (graph::Condition& one : std::span(conditions).first(inherited.size())) {
       one.only_skips = true;
+    }
     Conditions own = inputs[i]->conditions;
     std::erase_if(own, std::mem_fn(&graph::Condition::only_skips));
     append_conditions(conditions, own);

@@ -46,14 +46,12 @@ class Lowering {
   std::vector<Launch> run() {
     for (const plan::Slot& slot : plan_.slots) check_size(slot.bytes);
     for (const Step& step : plan_.steps) {
-      const auto first = std::ssize(launches_);
+      size_t first = launches_.size();
       lower_step(step);
-      const auto writes_output = [&](const Launch& one) {
-        return one.bindings[0].slot == step.output.slot;
-      };
-      if (step.renews_output())
-        std::find_if(launches_.begin() + first, launches_.end(), writes_output)->renews_output =
-            true;
+      if (!step.renews_output()) continue;
+      // Passes into scratch may come before it.
+      while (launches_[first].bindings[0].slot != step.output.slot) ++first;
+      launches_[first].renews_output = true;
     }
     return std::move(launches_);
   }

@@ -20,8 +20,9 @@ Array windows_of(std::string_view operation, const Array& x, const Window& windo
                  const Scalar& fill) {
   const int leading = x.ndim() - window.size.size();
   std::vector<std::array<int64_t, 2>> margins(leading);
-  for (int i = 0; i < window.size.size(); ++i)
+  for (int i = 0; i < window.size.size(); ++i) {
     margins.push_back({window.before[i], window.after[i]});
+  }
   const bool has_margins =
       std::ranges::any_of(margins, [](const auto& pair) { return pair[0] + pair[1] > 0; });
   // With margins of whole vectors, rows that are whole vectors are copied as such.

@@ -191,8 +191,9 @@ Array pad(const Array& x, const Widths& widths, PadMode mode, const Scalar& valu
   check_shape("pad", shape);
   if (mode == PadMode::constant) return pad_with_constant(x, each, shape, value);
   Array padded = x;
-  for (int axis = 0; axis < x.ndim(); ++axis)
+  for (int axis = 0; axis < x.ndim(); ++axis) {
     padded = pad_by_repeating(padded, axis, each[axis], mode);
+  }
   return padded;
 }
 

@@ -36,8 +36,9 @@ bool checks_bounds() {
 WGPUChainedStruct* toggles() {
   static const std::vector<const char*> enabled = [] {
     std::vector names{"allow_unsafe_apis", "vulkan_enable_f16_on_nvidia"};
-    if (!checks_bounds())
+    if (!checks_bounds()) {
       names.insert(names.end(), {"disable_workgroup_init", "disable_robustness"});
+    }
     return names;
   }();
   static constexpr std::array disabled{"timestamp_quantization"};
