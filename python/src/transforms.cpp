@@ -12,12 +12,27 @@ namespace {
 template <class Result>
 using Callable = nb::typed<nb::callable, Result(Arrays)>;
 
-/// For the core to call while the caller waits, and so holds the GIL.
+/// The core calls back only while a caller from Python waits, and so holds the GIL.
+template <class Result, class... Given>
+Result call_back(nb::handle function, const Given&... given) {
+  const nb::tuple arguments = nb::make_tuple(given...);
+  const nb::object result =
+      nb::steal(in_python([&] { return PyObject_CallObject(function.ptr(), arguments.ptr()); }));
+  if (!result.is_valid()) throw nb::python_error();
+  return nb::cast<Result>(result);
+}
+
 template <class Result>
 std::function<Result(const Arrays&)> borrowed(const Callable<Result>& function) {
-  return [&function](const Arrays& given) {
-    const nb::object arguments = nb::cast(given);
-    return nb::cast<Result>(in_python([&] { return function(arguments); }));
+  return [&function](const Arrays& given) { return call_back<Result>(function, given); };
+}
+
+using Rule = nb::typed<nb::callable, Arrays(Arrays, Arrays, Arrays)>;
+
+/// A tape may drop it on any thread, which nanobind's own wrapper allows for.
+GradientRule kept(const Rule& rule) {
+  return [owner = nb::cast<GradientRule>(rule), function = nb::handle(rule)](const auto&... given) {
+    return call_back<Arrays>(function, given...);
   };
 }
 
@@ -55,8 +70,8 @@ void bind_transforms(nb::module_& module) {
       .def_prop_ro("source", &Kernel::source)
       // Python keeps the rule, so that its collector can see any cycle through it.
       .def("call", [](const Kernel& kernel, const Arrays& inputs, const std::vector<Shape>& shapes,
-                      std::optional<int64_t> threads, const std::optional<GradientRule>& rule) {
-        return kernel.with_rule(rule.value_or(nullptr))(inputs, shapes, threads);
+                      std::optional<int64_t> threads, const std::optional<Rule>& rule) {
+        return kernel.with_rule(rule ? kept(*rule) : nullptr)(inputs, shapes, threads);
       });
 }
 

@@ -158,11 +158,15 @@ print((sizes[-1] - sizes[3]) // 4 >> 20)
         "work()",
         "xp.save('x.npz', {'x': x}), xp.load('x.npz')",
         "xp.grad(lambda y: time.sleep(0.01) or y.sum())(x)",
+        "xp.grad(lambda y: slow_to_pull_back(y)[0].sum())(x)",
     ],
 )
 def test_a_process_can_exit_while_daemon_threads_work(tmp_path, task):
     script = f"""
 import threading, time
+slow_to_pull_back = xp.Kernel(
+    "y[index] = x[index];", dict(x="f4"), dict(y="f4"), gradient=lambda x, y, g: time.sleep(0.01) or g
+)
 busy = threading.Event()
 def repeat():
     while True:
