@@ -86,6 +86,8 @@ TEST_F(Files, ArchivesRoundTrip) {
     save_archive(folder / name, arrays);
     EXPECT_ERROR(DtypeError, save_archive(folder / name,
                                           {{"a", ones(1, bfloat16)}, {"b", ones(1, complex128)}}));
+    EXPECT_ERROR(MemoryError,
+                 save_archive(folder / name, {{"a", ones(1)}, {"b", zeros(int64_t{1} << 40)}}));
     const NamedArrays loaded = load_archive(folder / name);
     ASSERT_EQ(loaded.size(), arrays.size());
     for (const auto& [key, x] : arrays) EXPECT_TRUE(matches(loaded.at(key), x));
@@ -106,6 +108,27 @@ TEST_F(Files, DamagedArchivesAreRefused) {
   std::fstream(folder / "x.npz", std::ios::in | std::ios::out | std::ios::binary).seekp(250)
       << "flipped";
   EXPECT_ERROR(FileError, load_archive(folder / "x.npz"), "damaged");
+}
+
+TEST_F(Files, NoFlippedBitLosesOrChangesAnArrayInSilence) {
+  const fs::path archive = folder / "x.npz";
+  save_archive(archive, {{"a", arange(3)}, {"b", arange(2)}});
+  std::ifstream file(archive, std::ios::binary);
+  const std::string whole{std::istreambuf_iterator<char>(file), {}};
+  for (size_t bit = 0; bit < 8 * whole.size(); ++bit) {
+    std::string damaged = whole;
+    damaged[bit / 8] = static_cast<char>(damaged[bit / 8] ^ (1 << (bit % 8)));
+    std::ofstream(archive, std::ios::binary) << damaged;
+    try {
+      const NamedArrays loaded = load_archive(archive, Device::host());
+      ASSERT_EQ(loaded.size(), 2) << bit;
+      for (const auto& [name, x] : loaded) {
+        EXPECT_TRUE(x.size() == 3 ? holds(x, {0, 1, 2}) : holds(x, {0, 1})) << bit;
+      }
+    } catch (const FileError& error) {
+      EXPECT_NE(std::string(error.what()).find("x.npz"), std::string::npos);
+    }
+  }
 }
 
 TEST_F(Files, ALyingZipDirectoryIsRefusedBeforeAnyAllocation) {

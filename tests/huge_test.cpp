@@ -1,8 +1,11 @@
 // Arrays of 1 GiB under bindings of 128 MiB.
 
 #include <cstring>
+#include <filesystem>
+#include <fstream>
 
 #include "altered_port.hpp"
+#include "core/text.hpp"
 #include "support.hpp"
 
 namespace wgt::test {
@@ -14,6 +17,16 @@ constexpr int64_t columns = 16384;
 /// Its elements are small whole numbers, so sums are exact.
 Array pattern(const Array& row, const Array& column) {
   return astype((expand_dims(row, 1) * 7 + column * 3) & 15, float32);
+}
+
+/// The most memory that the process has held since the last call.
+int64_t restart_peak() {
+  std::ifstream status("/proc/self/status");
+  int64_t kibibytes = 0;
+  for (std::string word; status >> word && word != "VmHWM:";) continue;
+  status >> kibibytes;
+  std::ofstream("/proc/self/clear_refs") << 5;
+  return kibibytes << 10;
 }
 
 class Huge : public testing::Test {
@@ -57,6 +70,18 @@ TEST_F(Huge, Transfers) {
   std::vector<uint32_t> back(data.size());
   x.download(std::as_writable_bytes(std::span(back)));
   EXPECT_EQ(std::memcmp(back.data(), data.data(), x.nbytes()), 0);
+}
+
+TEST_F(Huge, AnArchiveIsSavedAPieceAtATime) {
+  const Array x = whole();
+  EXPECT_TRUE(matches(some_rows(x), some_rows_on_host()));
+  const std::string path = text("{}wgtensor_{}.npz", testing::TempDir(), getpid());
+  restart_peak();
+  const int64_t before = restart_peak();
+  save_archive(path, {{"x", x}});
+  EXPECT_LT(restart_peak() - before, x.nbytes() / 8);
+  EXPECT_TRUE(matches(some_rows(load_archive(path).at("x")), some_rows_on_host()));
+  std::filesystem::remove(path);
 }
 
 TEST_F(Huge, ElementwiseWorkReductionsAndProducts) {

@@ -23,6 +23,9 @@ def _read_npz(path: Path, device: Place) -> dict[str, Array]:
     arrays = {}
     with zipfile.ZipFile(path) as archive:
         members = archive.infolist()
+        # zipfile does not count the entries, so a wrong length would hide all that follow it.
+        if any(m.comment.startswith(b"PK\x01\x02") for m in members):
+            raise FileError("its directory is damaged: a comment covers other entries")
         sizes = [(m.compress_size, m.file_size, m.compress_type) for m in members]
         _core.check_members(sizes, path.stat().st_size)
         for member in members:

@@ -147,18 +147,24 @@ void refuse_format(std::string_view format, std::string start, ByteSource& rest)
   throw FileError(text(R"(it is not {}, and starts with "{}")", format, start));
 }
 
-void write_elements(const Array& x, const ByteSink& sink) {
+ElementPieces::ElementPieces(const Array& x)
+    : elements_(reshape(device::snapshot_of(x), x.size())) {
   ops::check_room("save", x.nbytes(), x.device());
-  const Array elements = reshape(device::snapshot_of(x), x.size());
-  eval(elements);
-  const int64_t length = piece_bytes / itemsize(x.dtype());
-  std::string bytes;
-  for (int64_t first = 0; first < x.size(); first += length) {
-    const Array piece = elements[Slice{first, first + length}];
-    bytes.resize(piece.nbytes());
-    piece.download(std::as_writable_bytes(std::span(bytes)));
-    sink(bytes);
-  }
+  eval(elements_);
+}
+
+std::string_view ElementPieces::next() {
+  const int64_t length = piece_bytes / itemsize(elements_.dtype());
+  const Array piece = elements_[Slice{first_, first_ + length}];
+  first_ += length;
+  bytes_.resize(piece.nbytes());
+  piece.download(std::as_writable_bytes(std::span(bytes_)));
+  return bytes_;
+}
+
+void write_elements(const Array& x, const ByteSink& sink) {
+  ElementPieces pieces(x);
+  for (std::string_view bytes = pieces.next(); !bytes.empty(); bytes = pieces.next()) sink(bytes);
 }
 
 void write_file(const std::string& path, const std::function<void(const ByteSink&)>& fill) {

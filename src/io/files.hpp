@@ -52,7 +52,20 @@ void explain_read(std::string_view operation, const std::string& path,
 
 using ByteSink = std::function<void(std::string_view bytes)>;
 
-/// Downloads the elements in row-major order, a piece at a time.
+/// Downloads an array's present elements in row-major order, a piece at a time.
+class ElementPieces {
+ public:
+  explicit ElementPieces(const Array& x);
+
+  /// Valid until the next call, and empty after the last piece.
+  std::string_view next();
+
+ private:
+  Array elements_;
+  int64_t first_ = 0;
+  std::string bytes_;
+};
+
 void write_elements(const Array& x, const ByteSink& sink);
 
 /// Replaces a file with what `fill` writes.

@@ -200,6 +200,21 @@ def test_zip_bombs_are_refused(tmp_path):
     refused(path, "would unpack to 5368709120", "unzip it")
 
 
+def test_no_flipped_bit_loses_or_changes_an_array_in_silence(tmp_path):
+    path = tmp_path / "x.npz"
+    np.savez(path, a=np.arange(3), b=np.arange(2))
+    whole = path.read_bytes()
+    for bit in range(8 * len(whole)):
+        damaged = bytearray(whole)
+        damaged[bit // 8] ^= 1 << bit % 8
+        path.write_bytes(damaged)
+        try:
+            loaded = xp.load(path, device="host")
+        except xp.FileError:
+            continue
+        assert {name: x.tolist() for name, x in loaded.items()} == {"a": [0, 1, 2], "b": [0, 1]}
+
+
 def test_a_member_that_is_longer_than_its_array_is_refused(tmp_path):
     np.save(tmp_path / "x.npy", np.arange(4))
     with zipfile.ZipFile(tmp_path / "x.npz", "w") as archive:

@@ -5,7 +5,7 @@
 
 #include "core/text.hpp"
 #include "io/archive/formats.hpp"
-#include "io/npy.hpp"
+#include "io/npy_header.hpp"
 #include "io/zip_members.hpp"
 #include "wgtensor/error.hpp"
 
@@ -45,9 +45,61 @@ class MemberSource final : public ByteSource {
   std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file_;
 };
 
+/// An array as a .npy file, which libzip pulls while it closes the archive.
+class MemberContent {
+ public:
+  /// What it throws then is kept in `failure`, since it cannot pass through libzip.
+  MemberContent(const Array& x, std::exception_ptr& failure)
+      : x_(x), preamble_(npy_preamble(x.dtype(), x.shape())), failure_(failure) {}
+
+  static zip_int64_t serve(void* self, void* data, zip_uint64_t length,
+                           zip_source_cmd_t command) noexcept {
+    auto& content = *static_cast<MemberContent*>(self);
+    try {
+      return content.obey(command, data, length);
+    } catch (...) {
+      content.failure_ = std::current_exception();
+      return -1;
+    }
+  }
+
+ private:
+  zip_int64_t obey(zip_source_cmd_t command, void* data, zip_uint64_t length) {
+    switch (command) {
+      case ZIP_SOURCE_SUPPORTS: return ZIP_SOURCE_SUPPORTS_READABLE;
+      case ZIP_SOURCE_STAT:
+        static_cast<zip_stat_t*>(data)->size = preamble_.size() + x_.nbytes();
+        static_cast<zip_stat_t*>(data)->valid |= ZIP_STAT_SIZE;
+        return sizeof(zip_stat_t);
+      case ZIP_SOURCE_OPEN:
+        pieces_.emplace(x_);
+        unread_ = preamble_;
+        return 0;
+      case ZIP_SOURCE_READ:
+        if (unread_.empty()) unread_ = pieces_->next();
+        length = unread_.copy(static_cast<char*>(data), length);
+        unread_.remove_prefix(length);
+        return static_cast<zip_int64_t>(length);
+      case ZIP_SOURCE_CLOSE: pieces_.reset(); return 0;
+      case ZIP_SOURCE_ERROR: {
+        const zip_error_t error{.zip_err = ZIP_ER_READ};
+        return zip_error_to_data(&error, data, length);
+      }
+      default: return 0;
+    }
+  }
+
+  const Array& x_;
+  std::string preamble_;
+  std::exception_ptr& failure_;
+  std::optional<ElementPieces> pieces_;
+  std::string_view unread_;
+};
+
 }  // namespace
 
 NamedArrays read_npz(const std::string& path, Device device) {
+  // Not ZIP_CHECKCONS, which refuses sound archives, such as those of libarchive.
   const Zip zip = open_zip(path, ZIP_RDONLY);
   std::vector<zip_stat_t> members(zip_get_num_entries(zip.get(), 0));
   std::vector<MemberSizes> sizes;
@@ -77,7 +129,8 @@ void write_npz(const std::string& path, const NamedArrays& arrays) {
     return;
   }
   replace_file(path, [&](const std::string& draft) {
-    std::deque<std::string> contents;
+    std::exception_ptr failure;
+    std::deque<MemberContent> contents;
     Zip zip = open_zip(draft, ZIP_TRUNCATE);
     const auto fail = [&] {
       return FileError(text(R"(save: cannot write "{}": {})", path, zip_strerror(zip.get())));
@@ -86,9 +139,8 @@ void write_npz(const std::string& path, const NamedArrays& arrays) {
       if (name.find('\0') != std::string::npos) {
         throw ValueError("save: a name in .npz cannot hold a zero byte");
       }
-      std::string& content = contents.emplace_back();
-      write_npy(x, [&](std::string_view bytes) { content += bytes; });
-      zip_source_t* source = zip_source_buffer(zip.get(), content.data(), content.size(), 0);
+      zip_source_t* source =
+          zip_source_function(zip.get(), MemberContent::serve, &contents.emplace_back(x, failure));
       const int64_t index =
           zip_file_add(zip.get(), (name + ".npy").c_str(), source, ZIP_FL_ENC_UTF_8);
       if (index < 0) zip_source_free(source);
@@ -96,7 +148,10 @@ void write_npz(const std::string& path, const NamedArrays& arrays) {
         throw fail();
       }
     }
-    if (zip_close(zip.get()) != 0) throw fail();
+    if (zip_close(zip.get()) != 0) {
+      if (failure) std::rethrow_exception(failure);
+      throw fail();
+    }
     std::ignore = zip.release();  // Closing freed it.
   });
 }
