@@ -45,11 +45,13 @@ Outcome guarded(const std::function<Outcome()>& run) noexcept {
   catch (const ValueError& error) { return fail("ValueError", error.what()); }
   catch (const DtypeError& error) { return fail("DtypeError", error.what()); }
   catch (const IndexError& error) { return fail("IndexError", error.what()); }
+  catch (const graph::NoRoom& error) { return fail("NoRoom", error.what()); }
   catch (const MemoryError& error) { return fail("MemoryError", error.what()); }
+  catch (const FailedRead& error) { return fail("FailedRead", error.what()); }
   catch (const DeviceError& error) { return fail("DeviceError", error.what()); }
   catch (const FileError& error) { return fail("FileError", error.what()); }
-  catch (const std::bad_alloc&) { return fail("MemoryError", {}); }
-  catch (const std::length_error&) { return fail("MemoryError", {}); }
+  catch (const std::bad_alloc&) { return fail("NoRoom", {}); }
+  catch (const std::length_error&) { return fail("NoRoom", {}); }
   catch (const std::exception& error) { return fail("Error", error.what()); }
   // clang-format on
 }

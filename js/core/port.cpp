@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "wgtensor/error.hpp"
-
 using wgt::webgpu::BindGroup;
 using wgt::webgpu::Buffer;
 using wgt::webgpu::BufferRange;
@@ -31,10 +29,9 @@ WGT_IMPORT("read")
 void web_read(Buffer* buffer, double offset, std::byte* destination, size_t bytes,
               Port::Completion* done);
 
-/// Ends a read. The executor knows the cause of a failure, and reports it in place of this one.
 WGT_EXPORT("finishRead") void finish_read(Port::Completion* done, bool succeeded) noexcept {
   const std::unique_ptr<Port::Completion> owned(done);
-  (*owned)(succeeded ? nullptr : std::make_exception_ptr(wgt::DeviceError("the read failed")));
+  (*owned)(succeeded ? nullptr : std::make_exception_ptr(wgt::js::FailedRead()));
 }
 
 namespace wgt {

@@ -3,9 +3,15 @@
 #include <optional>
 
 #include "webgpu/port.hpp"
+#include "wgtensor/error.hpp"
 
 // The port of the web build. executor.ts carries out its calls, and numbers stand for its objects.
 namespace wgt::js {
+
+/// The executor knows the cause, and reports that in place of this.
+struct FailedRead : DeviceError {
+  FailedRead() : DeviceError("a read failed") {}
+};
 
 /// Sets the one adapter, or why there is none.
 void set_adapter(std::optional<DeviceInfo> info, std::string why_none);

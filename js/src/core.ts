@@ -27,9 +27,14 @@ interface Exports {
   finishRead(done: number, succeeded: boolean): void;
 }
 
-const remedies =
-  "free tensors with `using`, dispose() or scope(), since the garbage collector cannot free any " +
-  "inside synchronous code, or raise the limit with setMemoryBudget()";
+function noRoom(cause = ""): Error {
+  return failure(
+    "MemoryError",
+    `${cause || "WebAssembly's memory is full"}; free tensors with \`using\`, dispose() or scope(), ` +
+      "since the garbage collector cannot free any inside synchronous code, or raise the limit " +
+      "with setMemoryBudget()",
+  );
+}
 
 /** One instance of the WebAssembly module. */
 export class Core {
@@ -126,7 +131,7 @@ export class Core {
 
   reserveWire(count: number): Float64Array {
     const address = this.exports.reserve(count);
-    if (address === 0) throw failure("MemoryError", `WebAssembly's memory is full; ${remedies}`);
+    if (address === 0) throw noRoom();
     return new Float64Array(this.exports.memory.buffer, address, this.exports.wireLength());
   }
 
@@ -143,11 +148,10 @@ export class Core {
     const result = this.wire.decode();
     if (outcome === Outcome.Done) return result;
     this.callbacks.rethrow();
-    const [name, message] = result as [ErrorName, string];
-    const cause =
-      this.executor?.failure ?? (message === "the read failed" && this.executor?.readFailure);
-    if (name === "DeviceError" && cause) throw cause;
-    if (name !== "MemoryError" || message.includes("work in pieces")) throw failure(name, message);
-    throw failure(name, `${message || "WebAssembly's memory is full"}; ${remedies}`);
+    const [name, message] = result as [ErrorName | "NoRoom" | "FailedRead", string];
+    if (name === "NoRoom") throw noRoom(message);
+    if (name !== "DeviceError" && name !== "FailedRead") throw failure(name, message);
+    const readFailure = name === "FailedRead" ? this.executor?.readFailure : undefined;
+    throw this.executor?.failure ?? readFailure ?? failure("DeviceError", message);
   }
 }

@@ -7,7 +7,6 @@
 #include "core/text.hpp"
 #include "graph/backend.hpp"
 #include "kernels/launch.hpp"
-#include "wgtensor/error.hpp"
 
 namespace wgt::gpu {
 namespace {
@@ -65,8 +64,8 @@ PooledBuffer Pool::create(int64_t bytes) {
     handle = port_.create_buffer(bytes);
   }
   if (handle == nullptr) {
-    throw MemoryError(text("the device has no room for {} more bytes; arrays hold {} bytes on it",
-                           bytes, before.live_bytes));
+    throw graph::NoRoom(text("the device has no room for {} more bytes; arrays hold {} bytes on it",
+                             bytes, before.live_bytes));
   }
   return {handle, bytes};
 }

@@ -5,6 +5,7 @@
 
 #include "graph/graph.hpp"
 #include "wgtensor/device_info.hpp"
+#include "wgtensor/error.hpp"
 
 namespace wgt {
 struct Profile;
@@ -82,7 +83,12 @@ class Backend {
   virtual void give_up(Storage& storage) = 0;
 };
 
-/// Throws `MemoryError` if `bytes` more would pass the budget.
+/// Freeing arrays would help, which it would not with one that is too large for the device.
+struct NoRoom : MemoryError {
+  using MemoryError::MemoryError;
+};
+
+/// Throws `NoRoom` if `bytes` more would pass the budget.
 void check_budget(int64_t bytes, int64_t live_bytes, int64_t budget);
 
 }  // namespace wgt::graph

@@ -26,8 +26,8 @@ class HostStorage final : public graph::Storage {
       data_ = ::operator new(static_cast<size_t>(bytes), std::nothrow);
     }
     if (data_ == nullptr) {
-      throw MemoryError(text("the host has no room for an array of {} bytes; {} bytes are live",
-                             bytes, live_bytes.load()));
+      throw graph::NoRoom(text("the host has no room for an array of {} bytes; {} bytes are live",
+                               bytes, live_bytes.load()));
     }
     live_bytes += bytes;
   }
