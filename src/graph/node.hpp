@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/element.hpp"
@@ -54,7 +55,9 @@ struct Routine {
   std::vector<std::string_view> family;  ///< The `.wgsl` files after `source`; none for a user's
   std::vector<uint32_t> parameters;
   int64_t workgroups;
-  int64_t cost = 0;  ///< Multiplications. If it is known, a last parameter is the first workgroup.
+  /// Multiplications, if it can be cut into launches. Its last parameter is then the first
+  /// workgroup.
+  std::optional<int64_t> cost;
 };
 
 /// An upper estimate of what a pending node keeps waiting.

@@ -36,17 +36,17 @@ std::vector<Launch> launch_routine(const Step& step, const Geometry& geometry) {
   for (const Operand& input : step.inputs) {
     launch.bindings.push_back({input.slot, 0, round_up(input.size * itemsize(input.dtype), 4)});
   }
-  const int64_t pieces = std::max<int64_t>(ceil_div(routine.cost, geometry.launch_cost), 1);
+  const int64_t cost = routine.cost.value_or(0);
+  const int64_t pieces = std::max<int64_t>(ceil_div(cost, geometry.launch_cost), 1);
   const int64_t each = ceil_div(routine.workgroups, pieces);
-  if (routine.cost > 0) launch.parameters.push_back(0);
-  launch.cost = routine.cost / pieces;
+  launch.cost = cost / pieces;
   launch.work.bytes /= pieces;
   for (int64_t first = 0; first < routine.workgroups; first += each) {
     const int64_t end = std::min(first + each, routine.workgroups);
     launch.grid = geometry.grid_for(end - first);
     launch.parameters[0] = launch.grid[0];
     launch.parameters[1] = static_cast<uint32_t>(end);
-    if (routine.cost > 0) launch.parameters.back() = static_cast<uint32_t>(first);
+    if (routine.cost) launch.parameters.back() = static_cast<uint32_t>(first);
     launches.push_back(launch);
   }
   return launches;

@@ -187,6 +187,7 @@ MaybeArray attend_in_kernel(const Attention& a) {
   const graph::NodePtr node = ops::make_node(graph::NodeKind::routine, float32, stored);
   for (const Array& x : inputs) node->inputs.push_back(device::edge_of(x));
   for (size_t i = 0; i < 4; ++i) append_layout(routine->parameters, inputs[i].layout());
+  routine->parameters.push_back(0);  // For the first workgroup
   node->places = {dense_layout(node->size)};
   node->routine = std::make_shared<const graph::Routine>(std::move(*routine));
   return permute_dims(ops::as(ops::record(device, node), a.query.dtype()), {0, 2, 3, 1, 4});
