@@ -85,6 +85,7 @@ Layout axis_range(const Layout& layout, int first, int last) {
 }
 
 Layout stretch(const Layout& layout, const Shape& shape) {
+  if (layout.shape == shape) return layout;
   const int added = shape.size() - layout.shape.size();
   Layout result{shape, Strides::filled(shape.size(), 0), layout.offset};
   for (int axis = 0; axis < layout.shape.size(); ++axis) {

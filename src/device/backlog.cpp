@@ -25,6 +25,9 @@ bool track_backlog(const graph::NodePtr& node) {
     return false;
   }
 
+  const bool is_small = node->bytes() <= max_bytes / grace;
+  if (is_small && backlog.depth >= max_depth) return true;
+
   // The estimate says only that it is time to count.
   const graph::Graph graph({&node, 1});
   int64_t freed = 0;
@@ -36,7 +39,7 @@ bool track_backlog(const graph::NodePtr& node) {
   }
   backlog.bytes = std::max<int64_t>(freed - largest, 0);
   // A large broadcast is probably about to be reduced.
-  const int64_t patience = node->bytes() > std::max(largest, max_bytes / grace) ? grace : 1;
+  const int64_t patience = !is_small && node->bytes() > largest ? grace : 1;
   return backlog.depth >= max_depth * patience ||
          (backlog.bytes > max_bytes && node->bytes() <= freed);
 }

@@ -5,14 +5,14 @@
 namespace wgt::graph {
 namespace {
 
-void append_dims(std::vector<int64_t>& words, const Dims& dims) {
-  words.push_back(dims.size());
-  for (const int64_t item : dims) words.push_back(item);
+void append_shape(std::vector<int64_t>& words, const Shape& shape) {
+  words.push_back(shape.size());
+  for (const int64_t size : shape) words.push_back(size);
 }
 
 void append_layout(std::vector<int64_t>& words, const Layout& layout) {
-  append_dims(words, layout.shape);
-  append_dims(words, layout.strides);
+  append_shape(words, layout.shape);
+  for (const int64_t stride : layout.strides) words.push_back(stride);
   words.push_back(layout.offset);
 }
 
@@ -31,7 +31,7 @@ void append_structure(std::vector<int64_t>& words, const Node& node) {
     header = header << 8 | field;
   }
   words.push_back(header);
-  append_dims(words, node.shape);
+  append_shape(words, node.shape);
   for (const Edge& edge : node.inputs) append_layout(words, edge.layout);
   for (const Layout& place : node.places) append_layout(words, place);
   if (!node.routine) return;

@@ -81,8 +81,13 @@ Device common_device(std::string_view operation, Operands operands) {
 Shape common_shape(std::string_view operation, Operands operands) {
   Shape shape;
   for (const Operand& operand : operands) {
-    if (operand.array() == nullptr || operand.array()->shape() == shape) continue;
-    shape = broadcast_shapes(operation, shape, operand.array()->shape());
+    if (operand.array() == nullptr) continue;
+    const Shape& own = operand.array()->shape();
+    if (shape.empty()) {
+      shape = own;
+    } else if (own != shape) {
+      shape = broadcast_shapes(operation, shape, own);
+    }
   }
   return shape;
 }
