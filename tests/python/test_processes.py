@@ -164,9 +164,10 @@ print((sizes[-1] - sizes[3]) // 4 >> 20)
 def test_a_process_can_exit_while_daemon_threads_work(tmp_path, task):
     script = f"""
 import threading, time
-slow_to_pull_back = xp.Kernel(
-    "y[index] = x[index];", dict(x="f4"), dict(y="f4"), gradient=lambda x, y, g: time.sleep(0.01) or g
-)
+def rule(inputs, outputs, cotangents):
+    time.sleep(0.01)
+    return cotangents
+slow_to_pull_back = xp.Kernel("y[index] = x[index];", dict(x="f4"), dict(y="f4"), gradient=rule)
 busy = threading.Event()
 def repeat():
     while True:
