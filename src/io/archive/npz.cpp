@@ -72,7 +72,7 @@ class MemberContent {
         static_cast<zip_stat_t*>(data)->valid |= ZIP_STAT_SIZE;
         return sizeof(zip_stat_t);
       case ZIP_SOURCE_OPEN:
-        pieces_.emplace(x_);
+        pieces_ = std::make_unique<ElementPieces>(x_);
         unread_ = preamble_;
         return 0;
       case ZIP_SOURCE_READ:
@@ -92,7 +92,7 @@ class MemberContent {
   const Array& x_;
   std::string preamble_;
   std::exception_ptr& failure_;
-  std::optional<ElementPieces> pieces_;
+  std::unique_ptr<ElementPieces> pieces_;  ///< While it is open
   std::string_view unread_;
 };
 
