@@ -30,7 +30,12 @@ def run_script(source, folder):
     script = folder / "script.py"
     script.write_text(textwrap.dedent(source))
     result = subprocess.run(
-        [sys.executable, script], capture_output=True, text=True, check=False, timeout=300
+        [sys.executable, script],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        check=False,
+        timeout=300,
     )
     assert result.returncode == 0, result.stderr
     return result.stdout
