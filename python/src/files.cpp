@@ -15,12 +15,8 @@ namespace {
 nb::bytes bytes_for(std::string_view given) { return nb::bytes(given.data(), given.size()); }
 std::string string_for(const nb::bytes& given) { return {given.c_str(), given.size()}; }
 
-nb::object call(const nb::object& function, nb::handle argument) {
-  return in_python([&] { return function(argument); });
-}
-
 io::ByteSink sink_for(nb::handle stream) {
-  return [stream](std::string_view bytes) { call(stream.attr("write"), bytes_for(bytes)); };
+  return [stream](std::string_view bytes) { call_back(stream.attr("write"), bytes_for(bytes)); };
 }
 
 /// The rest of a binary file.
@@ -32,7 +28,7 @@ class StreamSource final : public io::ByteSource {
   bool fill(std::span<char> bytes) override {
     const nb::object view =
         nb::steal(PyMemoryView_FromMemory(bytes.data(), std::ssize(bytes), PyBUF_WRITE));
-    return nb::cast<size_t>(call(stream_.attr("readinto"), view)) == bytes.size();
+    return call_back<size_t>(stream_.attr("readinto"), view) == bytes.size();
   }
 
  private:
@@ -87,7 +83,7 @@ void bind_saving(nb::module_& module) {
   module.def("replace_file",
              [](const nb::bytes& path, const nb::typed<nb::callable, void(nb::bytes)>& write) {
                replace_file(string_for(path),
-                            [&](const std::string& draft) { call(write, bytes_for(draft)); });
+                            [&](const std::string& draft) { call_back(write, bytes_for(draft)); });
              });
   module.def("write_npy",
              [](const Array& x, nb::handle stream) { io::write_npy(x, sink_for(stream)); });

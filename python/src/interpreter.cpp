@@ -1,6 +1,5 @@
 #include "interpreter.hpp"
 
-#include <nanobind/nanobind.h>
 #include <pthread.h>
 #include <unistd.h>
 

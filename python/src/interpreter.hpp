@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nanobind/nanobind.h>
+
 #include <exception>
 
 // The GIL, signals, and daemon threads when the interpreter exits.
@@ -19,6 +21,16 @@ auto in_python(Run run) try {
   throw;
 } catch (...) {
   sleep_until_exit();
+}
+
+/// The core calls back only while a caller from Python waits, and so holds the GIL.
+template <class Result = nanobind::object, class... Given>
+Result call_back(nanobind::handle function, const Given&... given) {
+  const nanobind::tuple arguments = nanobind::make_tuple(given...);
+  const nanobind::object result = nanobind::steal(
+      in_python([&] { return PyObject_CallObject(function.ptr(), arguments.ptr()); }));
+  if (!result.is_valid()) throw nanobind::python_error();
+  return nanobind::cast<Result>(result);
 }
 
 }  // namespace wgt::python

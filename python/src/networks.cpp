@@ -1,4 +1,4 @@
-// the package nn gives these their PyTorch signatures.
+// The package nn gives these their PyTorch signatures.
 
 #include "bindings.hpp"
 

@@ -12,16 +12,6 @@ namespace {
 template <class Result>
 using Callable = nb::typed<nb::callable, Result(Arrays)>;
 
-/// The core calls back only while a caller from Python waits, and so holds the GIL.
-template <class Result, class... Given>
-Result call_back(nb::handle function, const Given&... given) {
-  const nb::tuple arguments = nb::make_tuple(given...);
-  const nb::object result =
-      nb::steal(in_python([&] { return PyObject_CallObject(function.ptr(), arguments.ptr()); }));
-  if (!result.is_valid()) throw nb::python_error();
-  return nb::cast<Result>(result);
-}
-
 template <class Result>
 std::function<Result(const Arrays&)> borrowed(const Callable<Result>& function) {
   return [&function](const Arrays& given) { return call_back<Result>(function, given); };
