@@ -7,7 +7,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <list>
-#include <map>
 
 #include "core/text.hpp"
 #include "device/context.hpp"
@@ -24,14 +23,22 @@ using device::Context;
 /// An adapter and its limits.
 using Choice = std::pair<size_t, LimitsMode>;
 
+struct Gpu {
+  explicit Gpu(const Choice& given)
+      : choice(given),
+        context(gpu::make_backend(
+            webgpu::open_port(given.first, given.second == LimitsMode::defaults))) {}
+
+  Choice choice;
+  Context context;
+};
+
 struct Registry {
   Registry();
 
   std::recursive_mutex mutex;
   Context host{host::make_backend()};
-  std::list<Context> gpus;  ///< With the lost ones, to which arrays may still point
-  std::map<Choice, Device> latest;
-  std::map<const Context*, Choice> choices;
+  std::list<Gpu> gpus;  ///< With the lost ones, to which arrays may still point
   std::optional<Device> chosen;
 };
 
@@ -89,7 +96,7 @@ size_t find_device(std::string_view name) {
 /// Drivers can crash if they are unloaded while they work.
 void finish_work() {
   const auto locked = device::acquire(registry().mutex);
-  for (Context& context : registry().gpus) {
+  for (auto& [choice, context] : registry().gpus) {
     try {
       context.with_backend([](graph::Backend& backend) { backend.poll(true); });
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device has no work left.
@@ -104,16 +111,14 @@ void finish_work_when_thread_ends() {
 }
 
 Device open_gpu(const Choice& choice) {
-  const auto known = registry().latest.find(choice);
-  if (known != registry().latest.end() && !known->second.is_lost()) return known->second;
-  // Also those that are closed already, whose arrays may have been dropped since.
-  for (Context& context : registry().gpus) {
-    if (context.is_lost()) context.close();
+  for (Gpu& known : registry().gpus) {
+    if (known.choice == choice && !known.context.is_lost()) return Device(known.context);
   }
-  const Device opened(registry().gpus.emplace_back(
-      gpu::make_backend(webgpu::open_port(choice.first, choice.second == LimitsMode::defaults))));
-  registry().latest.insert_or_assign(choice, opened);
-  registry().choices.emplace(&opened.context(), choice);
+  // Also those that are closed already, whose arrays may have been dropped since.
+  for (Gpu& known : registry().gpus) {
+    if (known.context.is_lost()) known.context.close();
+  }
+  const Device opened(registry().gpus.emplace_back(choice).context);
   std::atexit(finish_work);
   finish_work_when_thread_ends();
   return opened;
@@ -159,11 +164,12 @@ std::vector<DeviceInfo> devices() {
 Device default_device() {
   const auto locked = device::acquire(registry().mutex);
   std::optional<Device>& chosen = registry().chosen;
-  if (chosen) {
-    const auto choice = registry().choices.find(&chosen->context());
-    if (choice != registry().choices.end() && chosen->is_lost()) chosen = open_gpu(choice->second);
-    return *chosen;
+  if (chosen && chosen->is_lost()) {
+    const auto is_chosen = [&](const Gpu& known) { return &known.context == &chosen->context(); };
+    const auto lost = std::ranges::find_if(registry().gpus, is_chosen);
+    if (lost != registry().gpus.end()) chosen = open_gpu(lost->choice);
   }
+  if (chosen) return *chosen;
   if (const std::string name = environment("WGTENSOR_DEVICE"); !name.empty()) {
     return chosen.emplace(Device::open(name));
   }
