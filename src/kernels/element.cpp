@@ -145,4 +145,10 @@ std::string cast(Dtype from, Dtype to, const std::string& value) {
   return convert_part(real);
 }
 
+std::string store_one(Dtype dtype) {
+  const int item = itemsize(dtype);
+  return item < 4 ? text("store_part_of_word(address, {}u, bits);", item)
+                  : "output[address] = bits;";
+}
+
 }  // namespace wgt::kernels

@@ -31,4 +31,7 @@ std::string join_parts(Dtype dtype, const std::string& real, const std::string& 
 /// What `astype` does. `value` may be repeated, so it should be a name.
 std::string cast(Dtype from, Dtype to, const std::string& value);
 
+/// The statement that stores the `bits` of one element at `address` in the output.
+std::string store_one(Dtype dtype);
+
 }  // namespace wgt::kernels

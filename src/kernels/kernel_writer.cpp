@@ -255,10 +255,9 @@ void KernelWriter::write_fetch(std::string_view name, Role down, Role across, in
 }
 
 std::string KernelWriter::store_statement() const {
-  const int item = itemsize(step_.output.dtype);
-  if (accesses_[0].vector_role) return text("output[address / 4u] = join_{}(bits);", item);
-  return item < 4 ? text("store_part_of_word(address, {}u, bits);", item)
-                  : "output[address] = bits;";
+  const Dtype dtype = step_.output.dtype;
+  if (!accesses_[0].vector_role) return store_one(dtype);
+  return text("output[address / 4u] = join_{}(bits);", itemsize(dtype));
 }
 
 void KernelWriter::write_store(Role down, Role across) {

@@ -64,12 +64,11 @@ std::string stage_functions(const Step& step, int stage, const Value& total) {
 }
 
 std::string staged_stores(Dtype dtype) {
-  const int item = itemsize(dtype);
   return text(
-      "fn store_element(address: u32, bits: u32) {\n  {};\n}\n\n"
-      "fn store_word(address: u32, bits: u32) {\n  {};\n}\n\n",
-      item < 4 ? text("store_part_of_word(address, {}u, bits)", item) : "output[address] = bits",
-      item < 4 ? "atomicStore(&output[address], bits)" : "output[address] = bits");
+      "fn store_element(address: u32, bits: u32) {\n  {}\n}\n\n"
+      "fn store_word(address: u32, bits: u32) {\n  {}\n}\n\n",
+      store_one(dtype),
+      itemsize(dtype) < 4 ? "atomicStore(&output[address], bits);" : store_one(dtype));
 }
 
 }  // namespace

@@ -27,11 +27,14 @@ struct Window {
   }
 };
 
+int64_t binding_bytes(const Array& x) {
+  return std::min<int64_t>(x.device().info().limits.max_binding_bytes, INT32_MAX);
+}
+
 std::vector<Window> windows_behind(const Array& x) {
   const int64_t size = x.cell()->size;
   check_room("indexing", size * itemsize(x.dtype()), x.device());
-  const int64_t bytes = std::min<int64_t>(x.device().info().limits.max_binding_bytes, INT32_MAX);
-  const int64_t length = bytes / 256 * 256 / itemsize(x.dtype());
+  const int64_t length = binding_bytes(x) / 256 * 256 / itemsize(x.dtype());
   std::vector<Window> windows;
   for (int64_t start = 0; start < size; start += length) {
     windows.push_back({start, std::min(length, size - start)});
@@ -41,13 +44,14 @@ std::vector<Window> windows_behind(const Array& x) {
 
 /// The longest row with this stride that is sure to be written through one binding.
 int64_t longest_through_window(const Array& x, int64_t stride) {
-  const int64_t bytes = std::min<int64_t>(x.device().info().limits.max_binding_bytes, INT32_MAX);
+  const int64_t bytes = binding_bytes(x);
   return x.nbytes() <= bytes / 4 * 3 ? INT64_MAX : bytes / 4 / (stride * itemsize(x.dtype()));
 }
 
-/// The shortest blocks of a scan: of a row that is nearly dense, and of any other.
-constexpr int64_t least_dense_block = 4096;
-constexpr int64_t least_strided_block = 256;
+bool is_nearly_dense(int64_t stride) { return stride < 8; }
+
+/// The shortest block of a scan.
+int64_t least_block(int64_t stride) { return is_nearly_dense(stride) ? 4096 : 256; }
 
 /// Scans the middle axis, with a workgroup for a few rows, and starts each row from `start`.
 Array scan_rows(Op op, const Array& rows, const Array& start) {
@@ -66,20 +70,18 @@ Array scan_middle(Op op, const Array& x) {
     return constant({outer, count, inner}, identity_of(op, x.dtype()), x.dtype(), x.device());
   };
   // A block is as long as still leaves a GPU enough workgroups, and so few totals to scan.
-  const bool is_dense = inner < 8;
-  const int64_t least = is_dense ? least_dense_block : least_strided_block;
+  const int64_t least = least_block(inner);
   const int64_t longest = std::clamp<int64_t>(longest_through_window(x, inner), least, 1 << 17);
-  const int64_t enough_rows = is_dense ? 512 : 8192;
+  const int64_t enough_rows = is_nearly_dense(inner) ? 512 : 8192;
   const int64_t rows = outer * inner;
   if (length <= (rows >= enough_rows ? longest : least)) return scan_rows(op, x, identities(1));
 
   const int64_t block =
       std::clamp(length / ceil_div(8 * enough_rows, rows), least, longest) / least * least;
   const int64_t count = ceil_div(length, block);
-  const auto in_blocks = [&](const Array& terms, int64_t blocks) {
-    return reshape(slice_along(terms, 1, {0, blocks * block}), {outer, blocks, block, inner});
-  };
-  const Array totals = reduce(op, in_blocks(x, count - 1), {0, 1, 3}, 2);
+  const Array all_but_last =
+      reshape(slice_along(x, 1, {0, (count - 1) * block}), {outer, count - 1, block, inner});
+  const Array totals = reduce(op, all_but_last, {0, 1, 3}, 2);
   const Array starts = concat({identities(1), scan_middle(op, totals)}, 1);
   // What follows the end affects nothing. A gather is fused, but its gradient would sort.
   const Array padded =
@@ -160,9 +162,7 @@ Array scan(Op op, const Array& x, int axis) {
     return reshape(scan_middle(op, reshape(terms, {outer, shape[middle], -1})), shape);
   };
   const int64_t stride = element_count(slice_of(x.shape(), axis + 1, x.ndim()));
-  if (longest_through_window(x, stride) >= (stride < 8 ? least_dense_block : least_strided_block)) {
-    return along(x, axis);
-  }
+  if (longest_through_window(x, stride) >= least_block(stride)) return along(x, axis);
   return moveaxis(along(moveaxis(x, axis, -1), x.ndim() - 1), -1, axis);
 }
 
