@@ -19,9 +19,7 @@ constexpr int64_t sample_count = 32;
 
 /// A hash of each position, which every library's runner computes alike.
 Array make_input(const Input& input, int64_t index, Device device) {
-  int64_t count = 1;
-  for (const int64_t size : input.shape) count *= size;
-  const Array positions = arange(count, int64, device);
+  const Array positions = arange(count_of(input.shape), int64, device);
   // The numbers must not repeat where an address could wrap.
   Array bits = (astype(positions + (positions >> 32), uint32) + 1009 * index) * 2654435761U;
   bits = ((bits ^ (bits >> 15)) * 2246822519U) >> 8;

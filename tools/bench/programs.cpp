@@ -12,10 +12,6 @@ using FreeAxes = std::vector<FreeAxis>;
 constexpr int repeats = 1000;
 constexpr int64_t sector_bytes = 32;
 
-int64_t count_of(const Shape& shape, int first = 0) {
-  return std::accumulate(shape.begin() + first, shape.end(), int64_t{1}, std::multiplies());
-}
-
 Array layer_norm(const Arrays& x, const Dims& /*none*/) {
   const Array centred = x[0] - mean(x[0], -1, true);
   return centred * rsqrt(mean(centred * centred, -1, true) + 1e-5) * x[1] + x[2];
@@ -147,6 +143,10 @@ const std::vector<Program>& programs() {
 // clang-format on
 
 }  // namespace
+
+int64_t count_of(const Shape& shape, int first) {
+  return std::accumulate(shape.begin() + first, shape.end(), int64_t{1}, std::multiplies());
+}
 
 const Program& program_of(const Case& one) {
   return *std::ranges::find(programs(), one.program, &Program::name);

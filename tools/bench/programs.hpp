@@ -28,4 +28,7 @@ struct Program {
 
 const Program& program_of(const Case& one);
 
+/// The elements in the axes from `first` on.
+int64_t count_of(const Shape& shape, int first = 0);
+
 }  // namespace wgt::bench
