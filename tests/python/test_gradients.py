@@ -143,6 +143,7 @@ def test_gradients_cross_devices():
         (xp.min, [1, 1, 1, 1], [0.25] * 4),
         (lambda x: xp.maximum(x, x[::-1]), [1, 2, 3], [0, 1, 2]),
         (lambda x: xp.minimum(x[0], x[1]), [2, 2], [0.5, 0.5]),
+        (lambda x: xp.maximum(x, xp.zeros(1)), [0], [0.5]),
         (lambda x: xp.maximum(x, xp.zeros((), xp.float64)), [0], [0.5]),
         (lambda x: xp.sort(x)[0], [2, 1, 1], [0, 1, 0]),
         (xp.relu, [-1, 0, 1], [0, 0, 1]),

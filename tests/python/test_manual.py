@@ -36,8 +36,7 @@ def pages_with(language):
 
 
 @pytest.mark.parametrize("page", pages_with("python"))
-def test_python_snippets(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_python_snippets(page, tmp_path):
     source = "\n".join([PYTHON_PRELUDE, *snippets_in(page, "python"), "print('the end')"])
     assert run_script(source, tmp_path).endswith("the end\n")
 
